@@ -1,0 +1,118 @@
+//! Each command: open the inputs, call the library, print.
+
+use crate::args::{self, Cli, Command};
+use crate::failure::Failure;
+use crate::progress::Display;
+use crate::{tell, text};
+use hereabouts::{Bound, EstimatesFormat, Map, Run, Sidecars, TeachOptions, open_run, open_runs};
+use serde_json::json;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+/// Frames named in warnings, for each run and cause.
+const NAMED: usize = 5;
+
+struct Console {
+    json: bool,
+    progress: Display,
+}
+
+pub fn run(cli: Cli) -> Result<(), Failure> {
+    rayon::ThreadPoolBuilder::new().num_threads(cli.threads.map_or(0, usize::from)).use_current_thread().build_global()?;
+    let console = Console { json: cli.json, progress: Display::new(cli.quiet) };
+    let outcome = match cli.command {
+        Command::Teach(args) => teach(args, &console),
+        Command::Locate(args) => locate(args, &console),
+        Command::Evaluate(args) => evaluate(args, &console),
+        Command::Inspect(args) => inspect(&args.input, &console),
+        Command::Export(args) => export(&args, &console),
+    };
+    console.progress.clear();
+    outcome
+}
+
+fn teach(args: args::Teach, console: &Console) -> Result<(), Failure> {
+    let sidecars = Sidecars { rooms: args.rooms, floor_plan: args.floor_plan, ..args.camera.sidecars() };
+    check_output(&args.output, args.runs.iter().chain(sidecars.paths()))?;
+    let runs = open_runs(&args.runs, &sidecars)?;
+    let taught = hereabouts::teach(&runs, &TeachOptions { method: args.method, seed: args.seed }, &console.progress)?;
+    taught.map.save(&args.output)?;
+    console.progress.clear();
+    for (run, left_out) in runs.iter().zip(&taught.left_out) {
+        warn(run, left_out.unreadable.iter().map(|(image, cause)| format!("skipped {image}: {cause}")));
+        warn(run, left_out.rejected_poses.iter().map(|image| format!("the images contradict the pose of {image}")));
+    }
+    let summary = hereabouts::summarise_map(&taught.map);
+    console.print(json!({"map": summary, "left_out": taught.left_out}), text::map(&args.output, &summary))
+}
+
+fn locate(args: args::Locate, console: &Console) -> Result<(), Failure> {
+    let sidecars = args.camera.sidecars();
+    if let Some(output) = &args.output {
+        check_output(output, args.inputs.iter().chain([&args.map]).chain(sidecars.paths()))?;
+    }
+    let (map, runs) = (Map::open(&args.map)?, open_runs(&args.inputs, &sidecars)?);
+    let answers = runs.iter().map(|run| hereabouts::locate_run(&map, run, &console.progress)).collect::<Result<Vec<_>, _>>()?;
+    console.progress.clear();
+    for (run, answers) in runs.iter().zip(&answers) {
+        let details = run.frames.iter().zip(answers).filter_map(|(frame, answer)| Some((&frame.image, answer.detail.as_ref()?)));
+        warn(run, details.map(|(image, detail)| format!("cannot use {image}: {detail}")));
+    }
+    let asked = if console.json { EstimatesFormat::JsonLines } else { EstimatesFormat::default() };
+    let format = args.output.as_deref().and_then(EstimatesFormat::of_path).unwrap_or(asked);
+    let rows = runs.iter().flat_map(|run| &run.frames).zip(answers.iter().flatten());
+    match &args.output {
+        Some(output) => hereabouts::write_atomically(output, |out| hereabouts::write_estimates(out, format, rows))?,
+        None => hereabouts::write_estimates(&mut io::stdout().lock(), format, rows)?,
+    }
+    Ok(())
+}
+
+fn evaluate(args: args::Evaluate, console: &Console) -> Result<(), Failure> {
+    let (map, runs) = (Map::open(&args.map)?, open_runs(&args.runs, &args.camera.sidecars())?);
+    let wrong = Bound { metres: args.wrong[0], degrees: args.wrong[1] };
+    runs.iter().try_for_each(|run| {
+        let evaluation = hereabouts::evaluate(&map, run, wrong, &console.progress)?;
+        console.print(json!(evaluation), text::evaluation(&evaluation))
+    })
+}
+
+fn inspect(input: &Path, console: &Console) -> Result<(), Failure> {
+    if hereabouts::is_run(input) {
+        let summary = hereabouts::summarise_run(&open_run(input, &Sidecars::default())?, &console.progress);
+        return console.print(json!(summary), text::run(&summary));
+    }
+    let summary = hereabouts::summarise_map(&Map::open(input)?);
+    console.print(json!(summary), text::map(input, &summary))
+}
+
+fn export(args: &args::Export, console: &Console) -> Result<(), Failure> {
+    check_output(&args.output, [&args.map])?;
+    let points = hereabouts::export_ply(&Map::open(&args.map)?, &args.output)?;
+    console.print(json!({"points": points}), text::export(&args.output, points))
+}
+
+impl Console {
+    fn print(&self, json: serde_json::Value, text: String) -> Result<(), Failure> {
+        self.progress.clear();
+        Ok(writeln!(io::stdout(), "{}", if self.json { json.to_string() } else { text })?)
+    }
+}
+
+fn warn(run: &Run, mut warnings: impl Iterator<Item = String>) {
+    warnings.by_ref().take(NAMED).for_each(|warning| tell(format_args!("warning: {}: {warning}", run.name)));
+    if let more @ 1.. = warnings.count() {
+        tell(format_args!("warning: {}: and {more} more like it", run.name));
+    }
+}
+
+/// Fails before any work is done if the output cannot be written, or would replace an input.
+fn check_output<'a>(output: &Path, inputs: impl IntoIterator<Item = &'a PathBuf>) -> Result<(), Failure> {
+    hereabouts::check_writable(output)?;
+    let Ok(existing) = output.canonicalize() else { return Ok(()) };
+    let mut files = inputs.into_iter().flat_map(|input| hereabouts::RUN_FILES.map(|name| input.join(name)).into_iter().chain([input.clone()]));
+    match files.any(|file| file.canonicalize().is_ok_and(|file| file == existing)) {
+        true => Err(Failure::OutputIsInput(output.into())),
+        false => Ok(()),
+    }
+}

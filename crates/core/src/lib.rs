@@ -1,0 +1,32 @@
+//! Poses, cameras, frames, answers and the method interface of Hereabouts. Nothing here reads or writes a file.
+
+mod arrays;
+mod camera;
+mod image;
+mod lens;
+mod method;
+pub mod pose;
+mod progress;
+mod run;
+mod site;
+pub mod stats;
+mod verdict;
+
+pub use arrays::{Array, ArrayError, Arrays, Element, ElementType};
+pub use camera::{Calibration, Camera, Mount};
+pub use image::{Channels, Image, ImageError, Size};
+pub use lens::{LENS_PARAMETERS, Lens, LensError, LensModel, Projected};
+pub use method::{Answerer, FrameId, Lesson, Method, Model, Query, RunFindings, Taught, TeachError};
+pub use pose::{Pose, PoseKind};
+pub use progress::{Progress, Silent};
+pub use run::{Frame, ImageSource, Run};
+pub use site::{FloorPlan, Occupancy, Outline};
+pub use verdict::{Estimate, Refusal, Verdict};
+
+/// The one generator in use. Its sequence for a seed is fixed, so results repeat on any machine.
+pub type Random = rand_pcg::Pcg64Mcg;
+
+/// A generator that starts from `seed`.
+pub fn seeded(seed: u64) -> Random {
+    rand::SeedableRng::seed_from_u64(seed)
+}

@@ -1,0 +1,34 @@
+//! What one image gets.
+
+use hereabouts_core::{Estimate, Refusal};
+
+/// A pose or the reason for having none, and the room if it can be told.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Answer {
+    /// The pose with its covariance, or why there is none.
+    pub outcome: Result<Estimate, Refusal>,
+    /// By the pose where there is one, else by looks alone.
+    pub room: Option<RoomGuess>,
+    /// More on a refusal, where there is more to say: why an image is unreadable, for one.
+    pub detail: Option<String>,
+}
+
+/// A room, and how sure it is.
+#[derive(Clone, Debug, PartialEq)]
+pub struct RoomGuess {
+    /// Its name.
+    pub name: String,
+    /// From 0 to 1.
+    pub confidence: f64,
+}
+
+impl Answer {
+    pub(crate) fn unusable(refusal: Refusal, detail: impl ToString) -> Self {
+        Self { outcome: Err(refusal), room: None, detail: Some(detail.to_string()) }
+    }
+
+    /// `ok`, or the refusal's word.
+    pub fn status(&self) -> &'static str {
+        self.outcome.as_ref().map_or_else(|refusal| refusal.status(), |_| "ok")
+    }
+}

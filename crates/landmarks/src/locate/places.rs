@@ -1,0 +1,89 @@
+//! Sorts the views that look like a query into places, and gathers the landmarks to match it against.
+
+use super::p3p::OpticalFromLocal;
+use crate::model::LandmarkMap;
+use hereabouts_vision::Matcher;
+
+/// Views that share this many landmarks with a place's best view belong to that place.
+const MIN_SHARED: usize = 8;
+/// The views whose landmarks stand for a place.
+const VIEWS_A_PLACE: usize = 6;
+/// The views whose landmarks are looked for from a pose.
+const VIEWS_AROUND: usize = 10;
+/// The metres that a radian between two views' axes counts for.
+const TURN_WEIGHT: f32 = 2.5;
+
+/// Views that see the same things, the most alike first.
+pub struct Place {
+    /// Its best view's likeness to the query.
+    pub likeness: f32,
+    pub views: Vec<usize>,
+}
+
+/// A set of landmarks that is quick to empty.
+#[derive(Default)]
+pub struct LandmarkSet {
+    pub members: Vec<u32>,
+    /// One flag for each of the map's landmarks.
+    held: Vec<bool>,
+    ranked: Vec<(f32, usize)>,
+}
+
+impl LandmarkSet {
+    /// Becomes the landmarks of these views.
+    pub fn gather(&mut self, map: &LandmarkMap, views: impl IntoIterator<Item = usize>) {
+        self.held.resize(map.positions.len(), false);
+        self.members.drain(..).for_each(|landmark| self.held[landmark as usize] = false);
+        for view in views {
+            let seen = &map.landmarks_of_view[view];
+            // Writing always and advancing sometimes avoids a branch that cannot be predicted.
+            let mut count = self.members.len();
+            if count + seen.len() <= Matcher::MAX_TARGETS {
+                self.members.resize(count + seen.len(), 0);
+                for &landmark in seen {
+                    self.members[count] = landmark;
+                    count += usize::from(!std::mem::replace(&mut self.held[landmark as usize], true));
+                }
+                self.members.truncate(count);
+            }
+        }
+    }
+
+    /// Becomes the landmarks of a place, and of the views taken nearest to `pose`.
+    pub fn gather_around(&mut self, map: &LandmarkMap, place: &Place, pose: &OpticalFromLocal) {
+        let mut ranked = std::mem::take(&mut self.ranked);
+        let (centre, forward) = (pose.centre().cast::<f32>(), pose.forward().cast::<f32>());
+        let distances = map.views.iter().map(|view| (view.centre - centre).norm_squared() + TURN_WEIGHT.powi(2) * (view.forward - forward).norm_squared());
+        ranked.clear();
+        ranked.extend(distances.map(|distance| -distance).zip(0..));
+        keep_best(&mut ranked, crate::knob("VA", VIEWS_AROUND as f64) as usize);
+        self.gather(map, place.views.iter().copied().chain(ranked.iter().map(|&(_, view)| view)));
+        self.ranked = ranked;
+    }
+}
+
+/// Cuts scored views down to the `count` highest, in falling order.
+pub fn keep_best(ranked: &mut Vec<(f32, usize)>, count: usize) {
+    let falling = |a: &(f32, usize), b: &(f32, usize)| b.0.total_cmp(&a.0);
+    if ranked.len() > count {
+        ranked.select_nth_unstable_by(count, falling);
+        ranked.truncate(count);
+    }
+    ranked.sort_by(falling);
+}
+
+/// Takes the best of the `ranked` views out of the list, with those that belong to its place.
+pub fn take_place(map: &LandmarkMap, ranked: &mut Vec<(f32, usize)>, set: &mut LandmarkSet) -> Option<Place> {
+    let &(likeness, best) = ranked.first()?;
+    set.gather(map, [best]);
+    let shared = |view: usize| map.landmarks_of_view[view].iter().filter(|&&landmark| set.held[landmark as usize]).count();
+    let (mut views, most) = (Vec::new(), crate::knob("VP", VIEWS_A_PLACE as f64) as usize);
+    ranked.retain(|&(_, view)| {
+        let belongs = view == best || shared(view) >= crate::knob("MS", MIN_SHARED as f64) as usize;
+        if belongs && views.len() < most {
+            views.push(view);
+        }
+        !belongs
+    });
+    Some(Place { likeness, views })
+}

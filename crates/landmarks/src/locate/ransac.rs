@@ -1,0 +1,62 @@
+//! Finds the pose that most matches agree on.
+
+use super::matches::Matches;
+use super::p3p::{self, OpticalFromLocal};
+use super::refine::refine;
+use super::stance::Stance;
+use fearless_simd::Simd;
+use fearless_simd_macros::simd;
+use rand::RngExt;
+
+/// How far an inlier may be from its landmark.
+pub const LIMIT_PX: f32 = 4.0;
+/// Fewer inliers than this are not worth following up.
+pub const MIN_INLIERS: usize = 8;
+const MIN_TRIALS: usize = 30;
+const MAX_TRIALS: usize = 1000;
+/// Sampling stops when this many all-inlier samples are expected to have been drawn.
+const EXPECTED_HITS: f64 = 5.0;
+/// A pose from three noisy points gets this much more room to lean and rise than a refined one.
+const SLACK: f64 = 2.0;
+
+/// `matches` come most distinct first, and samples are drawn from a growing head of them (Chum and Matas, 2005).
+///
+/// A pose with fewer than `wanted` inliers is of no use to the caller, which bounds the search.
+#[simd]
+pub fn best_pose<S: Simd>(simd: S, matches: &Matches, stance: &Stance, wanted: usize) -> Option<(OpticalFromLocal, usize)> {
+    let wanted = wanted.max(MIN_INLIERS);
+    if matches.len() < wanted {
+        return None;
+    }
+    let limit = crate::knob("RL", LIMIT_PX as f64) as f32;
+    let most = crate::knob("RT", MAX_TRIALS as f64) as usize;
+    let trials_for = |inliers: usize| ((EXPECTED_HITS * (matches.len() as f64 / inliers as f64).powi(3)) as usize).clamp(MIN_TRIALS, most);
+    // The same seed for every image: no answer depends on those before it.
+    let mut random = hereabouts_core::seeded(0);
+    let (mut best, mut best_raw, mut trials, mut trial) = (None::<(OpticalFromLocal, usize)>, 4, trials_for(wanted), 0);
+    while trial < trials {
+        trial += 1;
+        let head = matches.len().min(12 + (trial * 16).isqrt() + trial * matches.len() / (2 * trials));
+        let picks = [(); 3].map(|()| random.random_range(0..head as u32) as usize);
+        if picks[0] == picks[1] || picks[0] == picks[2] || picks[1] == picks[2] {
+            continue;
+        }
+        let [a, b, c] = picks.map(|pick| matches.geometry(pick));
+        p3p::solve(&[a.0, b.0, c.0], &[a.1, b.1, c.1], |pose| {
+            if !stance.allows(&pose, SLACK) {
+                return;
+            }
+            let raw = matches.count_inliers(simd, &pose, 1.5 * limit);
+            if raw <= best_raw {
+                return;
+            }
+            best_raw = raw;
+            let Some(pose) = refine(simd, matches, pose, limit, 3.0 * limit).and_then(|pose| refine(simd, matches, pose, limit / 2.0, limit)) else { return };
+            let inliers = matches.count_inliers(simd, &pose, limit);
+            if best.is_none_or(|(_, most)| inliers > most) && stance.allows(&pose, SLACK) {
+                (best, trials) = (Some((pose, inliers)), trials_for(inliers.max(wanted)));
+            }
+        });
+    }
+    best.filter(|&(_, inliers)| inliers >= MIN_INLIERS)
+}

@@ -1,0 +1,47 @@
+//! What is known of a pose before any matching: a robot's base is on the floor and nearly level.
+
+use super::p3p::OpticalFromLocal;
+use hereabouts_core::{Mount, Pose, PoseKind, pose};
+use nalgebra::{Rotation3, UnitQuaternion, Vector3};
+
+/// How far a base may lean, in radians, and rise or sink. A walking robot does both.
+const MAX_TILT: f64 = 0.3;
+const MAX_HEIGHT_M: f64 = 0.15;
+
+pub struct Stance {
+    base_from_optical: Pose,
+    /// The base's z axis in optical axes, if the base is on the floor.
+    up: Option<Vector3<f64>>,
+    height_known: bool,
+}
+
+impl Stance {
+    pub fn new(kind: PoseKind, &Mount { base_from_optical }: &Mount, height_known: bool) -> Self {
+        let up = (kind == PoseKind::Base).then(|| base_from_optical.inverse_transform_vector(&Vector3::z()));
+        Self { base_from_optical, up, height_known }
+    }
+
+    /// Whether the base could stand so. `slack` widens the limits, for poses that are not yet refined.
+    #[inline]
+    pub fn allows(&self, pose: &OpticalFromLocal, slack: f64) -> bool {
+        let Some(up) = self.up else { return true };
+        let vertical = pose.rotation.column(2);
+        let rise = -vertical.dot(&pose.translation) - self.base_from_optical.translation.z;
+        (vertical - up).norm_squared() < (slack * MAX_TILT).powi(2) && (!self.height_known || rise.abs() < slack * MAX_HEIGHT_M)
+    }
+
+    /// The arm on which a turn of the camera swings the base.
+    pub fn lever(&self, local_from_base: &Pose, pose: &OpticalFromLocal) -> Vector3<f64> {
+        let arm = local_from_base.translation.vector - pose.centre();
+        if self.up.is_some() { arm.xy().push(0.0) } else { arm }
+    }
+
+    /// A lean is taken for the body's or the mast's, so the base stays under the camera, as a `base_footprint` does.
+    pub fn local_from_base(&self, pose: &OpticalFromLocal) -> Pose {
+        let rotation = UnitQuaternion::from_rotation_matrix(&Rotation3::from_matrix_unchecked(pose.rotation.transpose()));
+        let mut base = Pose::from_parts(pose.centre().into(), UnitQuaternion::new_normalize(*rotation) / self.base_from_optical.rotation);
+        let lever_frame = if self.up.is_some() { pose::flattened(&base) } else { base };
+        base.translation.vector -= lever_frame * self.base_from_optical.translation.vector;
+        base
+    }
+}

@@ -1,0 +1,39 @@
+//! Teaching: from posed images to landmarks.
+
+mod adjust;
+mod assemble;
+mod bundle;
+mod calibrate;
+mod codebook;
+mod epipolar;
+mod findings;
+mod floor;
+mod least_squares;
+mod lens_fit;
+mod matching;
+mod pairs;
+mod poses;
+mod reconstruct;
+mod thin;
+mod tracks;
+mod triangulate;
+mod verify;
+mod views;
+
+use hereabouts_core::{Lesson, Taught, TeachError, seeded};
+pub use poses::check as check_poses;
+use std::sync::Arc;
+
+pub fn teach(lesson: &Lesson) -> Result<Taught, TeachError> {
+    let random = &mut seeded(lesson.seed);
+    let drive = views::describe(lesson, random)?;
+    let rigs = calibrate::each_run(lesson, &drive.views)?;
+    let mut bundle = bundle::Bundle::new(&drive.views, rigs);
+    let links = verify::link_neighbours(&bundle, lesson.progress);
+    let tracks = tracks::join(&drive.views, &links.agreeing);
+    let structure = reconstruct::reconstruct(&mut bundle, &tracks, lesson.progress);
+    let mut runs = findings::check(lesson, &drive, &bundle, &links, &structure)?;
+    let raised_m = floor::place_mounts(lesson, &bundle, &structure, &mut runs);
+    let map = assemble::map(lesson, &drive, &bundle, &structure, raised_m, random);
+    Ok(Taught { model: Arc::new(map), runs })
+}

@@ -1,0 +1,62 @@
+//! Image files.
+
+use hereabouts_core::{Channels, Image, ImageError, ImageSource, Size};
+use std::path::{Path, PathBuf};
+use zune_jpeg::JpegDecoder;
+use zune_jpeg::zune_core::bytestream::ZCursor;
+use zune_jpeg::zune_core::colorspace::ColorSpace;
+use zune_jpeg::zune_core::options::DecoderOptions;
+
+const EXTENSIONS: [&str; 6] = ["jpg", "jpeg", "png", "pgm", "ppm", "bmp"];
+
+/// Images kept one to a file.
+pub struct ImageFiles(pub Vec<PathBuf>);
+
+impl ImageSource for ImageFiles {
+    fn read(&self, index: usize, wanted: Channels, image: &mut Image) -> Result<(), ImageError> {
+        read_image(self.0.get(index).ok_or_else(|| unreadable("the run has no such frame"))?, wanted, image)
+    }
+}
+
+pub(crate) fn has_image_extension(path: &Path) -> bool {
+    path.extension().is_some_and(|actual| EXTENSIONS.iter().any(|known| actual.eq_ignore_ascii_case(known)))
+}
+
+/// Reads a JPEG, PNG, PNM or BMP file into `image`, as [`decode_image`] does.
+pub fn read_image(path: &Path, wanted: Channels, image: &mut Image) -> Result<(), ImageError> {
+    decode_image(&std::fs::read(path).map_err(unreadable)?, wanted, image)
+}
+
+/// Decodes an image into `image`. A JPEG comes out in the wanted channels, others in their own.
+pub fn decode_image(bytes: &[u8], wanted: Channels, image: &mut Image) -> Result<(), ImageError> {
+    if bytes.starts_with(&[0xff, 0xd8]) {
+        return decode_jpeg(bytes, wanted, image);
+    }
+    let format = image::guess_format(bytes).map_err(|_| unreadable("it is not a JPEG, PNG, PNM or BMP image"))?;
+    let decoded = image::load_from_memory_with_format(bytes, format).map_err(unreadable)?;
+    let size = Size { width: decoded.width() as usize, height: decoded.height() as usize };
+    *image = match decoded.color().has_color() {
+        true => Image::new(size, Channels::Rgb, decoded.into_rgb8().into_raw())?,
+        false => Image::new(size, Channels::Grey, decoded.into_luma8().into_raw())?,
+    };
+    Ok(())
+}
+
+/// Asking for grey skips the colour planes, which `image` cannot do.
+fn decode_jpeg(bytes: &[u8], channels: Channels, image: &mut Image) -> Result<(), ImageError> {
+    let space = match channels {
+        Channels::Grey => ColorSpace::Luma,
+        Channels::Rgb => ColorSpace::RGB,
+    };
+    // Only strict mode notices a file that was cut short.
+    let options = DecoderOptions::new_fast().set_strict_mode(true).jpeg_set_out_colorspace(space);
+    let mut decoder = JpegDecoder::new_with_options(ZCursor::new(bytes), options);
+    let damaged = |error| unreadable(format!("the JPEG is damaged or cut short ({error})"));
+    decoder.decode_headers().map_err(damaged)?;
+    let (width, height) = decoder.dimensions().unwrap_or_default();
+    decoder.decode_into(image.reshape(Size { width, height }, channels)?).map_err(damaged)
+}
+
+fn unreadable(cause: impl ToString) -> ImageError {
+    ImageError::Unreadable(cause.to_string().replace('\n', ""))
+}

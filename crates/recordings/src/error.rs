@@ -1,0 +1,54 @@
+//! What can be wrong with an input file.
+
+use hereabouts_core::LensError;
+use std::path::{Path, PathBuf};
+
+/// A file that cannot be used, and why.
+#[derive(Debug, thiserror::Error)]
+#[error("{}: {problem}", .path.display())]
+pub struct ReadError {
+    /// The file or folder at fault.
+    pub path: PathBuf,
+    /// The cause.
+    pub problem: Problem,
+}
+
+/// The cause of a [`ReadError`]. Lines count from 1.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs)] // Each message is the variant's description.
+pub enum Problem {
+    #[error("{0}")]
+    Io(#[from] std::io::Error),
+    #[error("{0}")]
+    Syntax(String),
+    #[error("{0}")]
+    Lens(#[from] LensError),
+    #[error("this is not a run: it holds no frames.csv, no 7-Scenes frames and no images")]
+    NotARun,
+    #[error("it lists no frames")]
+    NoFrames,
+    #[error("the column `{column}` is missing; the header has {header}")]
+    MissingColumn { column: &'static str, header: String },
+    #[error("the column `{0}` appears twice")]
+    RepeatedColumn(&'static str),
+    #[error("line {line} has {actual} cells, but the header has {expected}")]
+    RowLength { line: u64, actual: usize, expected: usize },
+    #[error("line {line}: `{column}` is empty")]
+    EmptyCell { line: u64, column: &'static str },
+    #[error("line {line}: `{column}` is {value:?}, which is not a finite number")]
+    NotANumber { line: u64, column: &'static str, value: String },
+    #[error("`{key}` {fault}")]
+    Value { key: String, fault: String },
+}
+
+impl Problem {
+    pub(crate) fn value(key: &str, fault: impl Into<String>) -> Self {
+        Self::Value { key: key.into(), fault: fault.into() }
+    }
+}
+
+/// Runs `read`, and blames `path` for its failure.
+pub(crate) fn reading<T>(path: &Path, read: impl FnOnce() -> Result<T, Problem>) -> Result<T, ReadError> {
+    read().map_err(|problem| ReadError { path: path.into(), problem })
+}

@@ -1,0 +1,100 @@
+//! `frames.csv`.
+
+use crate::Problem;
+use csv::{ReaderBuilder, StringRecord, Trim};
+use hereabouts_core::{Frame, Pose, pose};
+
+const POSE: [&str; 3] = ["x", "y", "yaw"];
+const ODOMETRY: [&str; 3] = ["odom_x", "odom_y", "odom_yaw"];
+
+#[derive(Clone, Copy)]
+struct Column {
+    name: &'static str,
+    index: usize,
+}
+
+struct Header(StringRecord);
+
+struct Row {
+    cells: StringRecord,
+    line: u64,
+}
+
+/// The frames of a table. Only `image` is required; a row whose x, y and yaw are all empty has no pose.
+pub fn parse(text: &str) -> Result<Vec<Frame>, Problem> {
+    let mut reader = ReaderBuilder::new().has_headers(false).flexible(true).trim(Trim::All).from_reader(text.as_bytes());
+    let mut records = reader.records().filter(|record| !record.as_ref().is_ok_and(|cells| cells.as_slice().is_empty()));
+    let syntax = |error: csv::Error| Problem::Syntax(error.to_string());
+    let header = Header(records.next().ok_or(Problem::NoFrames)?.map_err(syntax)?);
+    let (image, time, room) = (header.require("image")?, header.find("time")?, header.find("room")?);
+    let (pose, odometry) = (header.find_all(POSE)?, header.find_all(ODOMETRY)?);
+
+    let frames = records.map(|record| {
+        let cells = record.map_err(syntax)?;
+        let row = Row { line: cells.position().map_or(0, |position| line_at(text, position)), cells };
+        if row.cells.len() < header.0.len() || row.cells.iter().skip(header.0.len()).any(|cell| !cell.is_empty()) {
+            return Err(Problem::RowLength { line: row.line, actual: row.cells.len(), expected: header.0.len() });
+        }
+        Ok(Frame {
+            image: row.require(image)?.into(),
+            time: time.filter(|&time| row.text(time).is_some()).map(|time| row.number(time)).transpose()?,
+            map_from_base: pose.map_or(Ok(None), |columns| row.pose(columns))?,
+            room: room.and_then(|room| row.text(room)).map(String::from),
+            odom_from_base: odometry.map_or(Ok(None), |columns| row.pose(columns))?,
+        })
+    });
+    let frames: Vec<Frame> = frames.collect::<Result<_, _>>()?;
+    if frames.is_empty() { Err(Problem::NoFrames) } else { Ok(frames) }
+}
+
+/// The reader's position lies before any blank lines, and before the LF of a CRLF.
+fn line_at(text: &str, position: &csv::Position) -> u64 {
+    let ahead = text.bytes().skip(position.byte() as usize).take_while(|byte| b"\r\n".contains(byte));
+    position.line() + ahead.filter(|&byte| byte == b'\n').count() as u64
+}
+
+impl Header {
+    fn find(&self, name: &'static str) -> Result<Option<Column>, Problem> {
+        let mut found = self.0.iter().enumerate().filter(|(_, cell)| cell.eq_ignore_ascii_case(name));
+        match (found.next(), found.next()) {
+            (_, Some(_)) => Err(Problem::RepeatedColumn(name)),
+            (first, None) => Ok(first.map(|(index, _)| Column { name, index })),
+        }
+    }
+
+    fn require(&self, column: &'static str) -> Result<Column, Problem> {
+        let header = || format!("{:.200}", format!("{:?}", self.0.iter().collect::<Vec<_>>()));
+        self.find(column)?.ok_or_else(|| Problem::MissingColumn { column, header: header() })
+    }
+
+    /// Columns that come together or not at all.
+    fn find_all(&self, [a, b, c]: [&'static str; 3]) -> Result<Option<[Column; 3]>, Problem> {
+        if self.find(a)?.or(self.find(b)?).or(self.find(c)?).is_none() {
+            return Ok(None);
+        }
+        Ok(Some([self.require(a)?, self.require(b)?, self.require(c)?]))
+    }
+}
+
+impl Row {
+    fn text(&self, column: Column) -> Option<&str> {
+        self.cells.get(column.index).filter(|cell| !cell.is_empty())
+    }
+
+    fn require(&self, column: Column) -> Result<&str, Problem> {
+        self.text(column).ok_or(Problem::EmptyCell { line: self.line, column: column.name })
+    }
+
+    fn number(&self, column: Column) -> Result<f64, Problem> {
+        let value = self.require(column)?;
+        let number = value.parse().ok().filter(|number: &f64| number.is_finite());
+        number.ok_or_else(|| Problem::NotANumber { line: self.line, column: column.name, value: value.into() })
+    }
+
+    fn pose(&self, columns @ [x, y, yaw]: [Column; 3]) -> Result<Option<Pose>, Problem> {
+        if columns.iter().all(|&column| self.text(column).is_none()) {
+            return Ok(None);
+        }
+        Ok(Some(pose::planar(self.number(x)?, self.number(y)?, self.number(yaw)?)))
+    }
+}

@@ -1,0 +1,151 @@
+//! From an image to keypoints and descriptors.
+
+use crate::condition::{self, Conditioning};
+use crate::corners::{self, Corner};
+use crate::describe::{DESCRIPTOR_WIDTH, Descriptor, describe};
+use crate::gradients::Gradients;
+use crate::plane::{PAD, Plane};
+use crate::{Resizer, refine};
+use fearless_simd::{Level, Simd, dispatch};
+use fearless_simd_macros::simd;
+use hereabouts_core::{Channels, Image, ImageError, Size};
+
+/// Raised whenever the same image would give other descriptors, since maps keep no images to compute them anew.
+pub const DESCRIPTOR_VERSION: u32 = 1;
+
+/// Larger images are reduced to this many pixels.
+const WORKING_AREA: usize = 640 * 480;
+/// Smaller images are enlarged toward this many, by at most [`MAX_ENLARGEMENT`], so that fine detail yields corners.
+const LEAST_AREA: usize = 400 * 300;
+const MAX_ENLARGEMENT: f64 = 2.0;
+/// A pyramid level with a shorter side is left out.
+const LEAST_SIDE: usize = 24;
+/// Corners kept at each level. Each level is smaller than the one before by the square root of two.
+const BUDGETS: [usize; 4] = [400, 300, 200, 100];
+
+/// A corner in the image as it was given.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Keypoint {
+    /// Its x and y, from the top left pixel's centre.
+    pub pixel: [f32; 2],
+    /// Image pixels to one pixel of the level that it was found on: the unit of its error.
+    pub scale: f32,
+}
+
+/// An image's keypoints, and their descriptors by the same index.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[allow(missing_docs)]
+pub struct Features {
+    pub keypoints: Vec<Keypoint>,
+    pub descriptors: Vec<Descriptor>,
+}
+
+/// The size at which an image of this size is searched for corners.
+pub fn working_size(size: Size) -> Size {
+    let area = size.area().max(1);
+    scaled(size, (area.clamp(LEAST_AREA, WORKING_AREA) as f64 / area as f64).sqrt().min(MAX_ENLARGEMENT))
+}
+
+fn scaled(size: Size, factor: f64) -> Size {
+    Size { width: (size.width as f64 * factor).round() as usize, height: (size.height as f64 * factor).round() as usize }
+}
+
+/// Finds features, keeping its working memory from one image to the next.
+pub struct Extractor {
+    level: Level,
+    resizer: Resizer,
+    grey: Image,
+    working: Image,
+    reduced: Image,
+    planes: [Plane; 2],
+    search: Search,
+}
+
+/// The memory for searching one level, and what all levels have yielded.
+#[derive(Default)]
+struct Search {
+    smooth: [Plane; 2],
+    maps: Gradients,
+    corners: Vec<Corner>,
+    features: Features,
+}
+
+impl Default for Extractor {
+    fn default() -> Self {
+        Self::new(Level::new())
+    }
+}
+
+impl Extractor {
+    /// An extractor on the given vector instructions. The default takes the widest that the processor has.
+    pub fn new(level: Level) -> Self {
+        let (resizer, grey, working, reduced, planes, search) = Default::default();
+        Self { level, resizer, grey, working, reduced, planes, search }
+    }
+
+    /// Up to 1,000 features. An image too small or plain to hold corners has none.
+    pub fn extract(&mut self, image: &Image) -> &Features {
+        self.search.features.keypoints.clear();
+        self.search.features.descriptors.clear();
+        // Resizing fails only on empty sizes, which leave no features.
+        let _: Result<(), ImageError> = self.search_levels(image);
+        &self.search.features
+    }
+
+    fn search_levels(&mut self, image: &Image) -> Result<(), ImageError> {
+        let (given, size) = (image.size(), working_size(image.size()));
+        let fits = |size: Size| size.width.min(size.height) >= LEAST_SIDE;
+        if !fits(size) {
+            return Ok(());
+        }
+        let mut working = image.with_channels(Channels::Grey, &mut self.grey);
+        let grey = working;
+        if size != given {
+            self.resizer.resize(grey, size, &mut self.working)?;
+            working = &self.working;
+        }
+        // Enlarging would hide the noise from the measure.
+        let conditioning = condition::measure(if size > given { grey } else { working });
+        self.resizer.resize(working, scaled(size, 0.5f64.sqrt()), &mut self.reduced)?;
+        for (first, source) in [working, &self.reduced].into_iter().enumerate() {
+            let step = [given.width as f32 / source.size().width as f32, given.height as f32 / source.size().height as f32];
+            let [full, half] = &mut self.planes;
+            dispatch!(self.level, simd => {
+                full.fill_from(simd, source);
+                half.halve_from(simd, full);
+                for (level, plane, step) in [(first, &*full, step), (first + 2, &*half, step.map(|step| 2.0 * step))] {
+                    if fits(plane.size) {
+                        self.search.add_level(simd, plane, level, step, conditioning);
+                    }
+                }
+            });
+        }
+        Ok(())
+    }
+}
+
+impl Search {
+    /// `step` is the given image's pixels to one of `plane`'s, across and down.
+    #[simd]
+    fn add_level<S: Simd>(&mut self, simd: S, plane: &Plane, level: usize, step: [f32; 2], conditioning: Conditioning) {
+        let [smooth, spare] = &mut self.smooth;
+        smooth.smooth_from(simd, plane, 0);
+        // Reducing has already averaged the noise of the smaller levels.
+        for _ in level / 2..conditioning.extra_smoothing {
+            spare.smooth_from(simd, smooth, 4);
+            std::mem::swap(smooth, spare);
+        }
+        self.maps.compute(simd, smooth);
+        corners::select(simd, &self.maps, plane.size, conditioning.gain, BUDGETS[level], &mut self.corners);
+
+        let Features { keypoints, descriptors } = &mut self.features;
+        let first = descriptors.len();
+        descriptors.resize(first + self.corners.len(), [0.0; DESCRIPTOR_WIDTH]);
+        for (&corner, descriptor) in self.corners.iter().zip(&mut descriptors[first..]) {
+            let position = refine::position(simd, smooth, corner);
+            describe(simd, &self.maps, position, descriptor);
+            let pixel = [0, 1].map(|axis| (position[axis] - PAD as f32 + 0.5) * step[axis] - 0.5);
+            keypoints.push(Keypoint { pixel, scale: step[0] });
+        }
+    }
+}

@@ -1,0 +1,135 @@
+//! Exhaustive nearest neighbours among short 8-bit unit vectors.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch};
+use fearless_simd_macros::simd;
+
+/// Values in a [`Code`].
+pub const CODE_WIDTH: usize = 32;
+/// A unit vector times 127.
+pub type Code = [i8; CODE_WIDTH];
+/// The similarity of a code to itself.
+pub const CODE_ONE: f32 = 127.0 * 127.0;
+
+const PAIRS: usize = CODE_WIDTH / 2;
+/// Queries are laid out in groups of this many: four of the widest vectors.
+const GROUP: usize = 64;
+/// Neighbours kept for each query.
+const KEPT: usize = 3;
+
+/// The code that points the way `vector` does.
+#[inline]
+pub fn code_of(vector: &[f32; CODE_WIDTH]) -> Code {
+    let mut squares = [0.0; 8];
+    for part in vector.as_chunks::<8>().0 {
+        squares = std::array::from_fn(|lane| squares[lane] + part[lane] * part[lane]);
+    }
+    let scale = 127.0 / squares.iter().sum::<f32>().sqrt().max(1e-12);
+    std::array::from_fn(|index| byte_of(vector[index] * scale))
+}
+
+/// The whole number nearest to a value between -128 and 127.
+#[inline]
+pub fn byte_of(value: f32) -> i8 {
+    // Adding 1.5 * 2^23 rounds, and leaves the result in the float's low bits. Unlike a cast, it vectorises.
+    (value + 12_582_912.0).to_bits() as i8
+}
+
+/// The cosine between two codes.
+#[inline]
+pub fn similarity(a: &Code, b: &Code) -> f32 {
+    a.iter().zip(b).map(|(&a, &b)| i32::from(a) * i32::from(b)).sum::<i32>() as f32 / CODE_ONE
+}
+
+/// A target and its similarity in one word, so that a single comparison orders both.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Neighbour(i32);
+
+impl Neighbour {
+    /// The target's place in the order given. Past the last target if there were too few.
+    pub fn index(self) -> usize {
+        usize::from(self.0 as u16)
+    }
+
+    /// Its cosine to the query.
+    pub fn similarity(self) -> f32 {
+        (self.0 >> 16) as f32 / CODE_ONE
+    }
+}
+
+/// Matches one set of queries against sets of targets, keeping its working memory.
+pub struct Matcher {
+    level: Level,
+    /// By group, then pair of values, then query: one vector holds the same two values of many queries.
+    queries: Vec<[[[i16; 2]; GROUP]; PAIRS]>,
+    count: usize,
+    targets: Vec<[i16; CODE_WIDTH]>,
+    nearest: Vec<[Neighbour; KEPT]>,
+}
+
+impl Default for Matcher {
+    fn default() -> Self {
+        Self::new(Level::new())
+    }
+}
+
+impl Matcher {
+    /// Targets past this many are ignored.
+    pub const MAX_TARGETS: usize = u16::MAX as usize;
+
+    /// A matcher on the given vector instructions. The default takes the widest that the processor has.
+    pub fn new(level: Level) -> Self {
+        Self { level, queries: Vec::new(), count: 0, targets: Vec::new(), nearest: Vec::new() }
+    }
+
+    /// Sets the queries for the searches that follow.
+    pub fn set_queries(&mut self, queries: &[Code]) {
+        self.count = queries.len();
+        self.queries.resize(queries.len().div_ceil(GROUP), [[[0; 2]; GROUP]; PAIRS]);
+        for (codes, group) in queries.chunks(GROUP).zip(&mut self.queries) {
+            for (slot, code) in codes.iter().enumerate() {
+                for (pairs, pair) in group.iter_mut().zip(code.as_chunks::<2>().0) {
+                    pairs[slot] = pair.map(i16::from);
+                }
+            }
+        }
+    }
+
+    /// Each query's three most similar targets, best first.
+    pub fn nearest<'a>(&mut self, targets: impl IntoIterator<Item = &'a Code>) -> &[[Neighbour; KEPT]] {
+        self.targets.clear();
+        self.targets.extend(targets.into_iter().take(Self::MAX_TARGETS).map(|code| code.map(i16::from)));
+        self.nearest.clear();
+        dispatch!(self.level, simd => self.search(simd));
+        &self.nearest[..self.count]
+    }
+
+    #[simd]
+    fn search<S: Simd>(&mut self, simd: S) {
+        let lanes = S::i32s::LEN;
+        let targets: &[[i16; CODE_WIDTH]] = &self.targets;
+        for group in &self.queries {
+            for first in (0..GROUP).step_by(4 * lanes) {
+                let mut best = [[S::i32s::splat(simd, i32::MIN | 0xffff); KEPT]; 4];
+                for (index, target) in targets.iter().enumerate() {
+                    let mut sums = [S::i32s::splat(simd, 0); 4];
+                    for (pairs, pair) in group.iter().zip(target.as_chunks::<2>().0) {
+                        let pair: S::i16s = S::i32s::splat(simd, bytemuck::cast(*pair)).bitcast();
+                        for (part, sum) in sums.iter_mut().enumerate() {
+                            let queries = pairs[first + part * lanes..][..lanes].as_flattened();
+                            *sum += S::i16s::from_slice(simd, queries).pairwise_dot_product(pair);
+                        }
+                    }
+                    for (sum, best) in sums.into_iter().zip(&mut best) {
+                        let key = (sum << 16) | index as i32;
+                        *best = [best[0].max(key), best[1].max(best[0].min(key)), best[2].max(best[1].min(key))];
+                    }
+                }
+                for [first, second, third] in best {
+                    let ranks = (0..lanes).map(|lane| [first[lane], second[lane], third[lane]].map(Neighbour));
+                    self.nearest.extend(ranks);
+                }
+            }
+        }
+    }
+}

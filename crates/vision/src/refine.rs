@@ -1,0 +1,68 @@
+//! Places a corner to a fraction of a pixel, from the response at full resolution around its block.
+
+use crate::corners::Corner;
+use crate::gradients::smaller_eigenvalue;
+use crate::plane::Plane;
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x16, i16x16};
+
+/// Responses are computed on a square of this side: the block, and two pixels around it.
+const SIDE: usize = 6;
+/// Half of the binomial blur [1 6 15 20 15 6 1], from the centre out.
+const BLUR: [f32; 4] = [20.0, 15.0, 6.0, 1.0];
+
+/// The corner's x and y in the padded plane.
+#[inline(always)]
+pub fn position<S: Simd>(simd: S, smooth: &Plane, corner: Corner) -> [f32; 2] {
+    let (left, top, stride) = (2 * usize::from(corner.x) - 2, 2 * usize::from(corner.y) - 2, smooth.stride);
+    let patch = &smooth.values[(top - 4) * stride + left - 4..][..(SIDE + 7) * stride + 18];
+    let value = |at: usize| i16x16::from_slice(simd, &patch[at..at + 16]);
+    let float = |values: i16x16<S>| {
+        let (low, high) = values.widen();
+        low.combine(high).to_float::<f32x16<S>>()
+    };
+    let mut products = [[f32x16::splat(simd, 0.0); SIDE + 6]; 3];
+    for row in 0..SIDE + 6 {
+        let at = (row + 1) * stride + 1;
+        let (gx, gy) = (float(value(at + 1) - value(at - 1)), float(value(at + stride) - value(at - stride)));
+        (products[0][row], products[1][row], products[2][row]) = (gx * gx, gx * gy, gy * gy);
+    }
+    let mut response = [[0.0; 16]; SIDE];
+    for (row, out) in response.iter_mut().enumerate() {
+        let [xx, xy, yy] = [blur(&products[0][row..]), blur(&products[1][row..]), blur(&products[2][row..])];
+        smaller_eigenvalue(xx, xy, yy).store_slice(out);
+    }
+
+    // The low bits of each key carry the place, so that one maximum finds it without branches.
+    let key = |index: usize| response[1 + index / 4][1 + index % 4].max(0.0).to_bits() & !15 | index as u32;
+    let best = (0..16).map(key).fold(0, u32::max) as usize;
+    let (x, y) = (1 + best % 4, 1 + best / 4 % 4);
+    let across = peak_offset([response[y][x - 1], response[y][x], response[y][x + 1]]);
+    let down = peak_offset([response[y - 1][x], response[y][x], response[y + 1][x]]);
+    [(left + x) as f32 + across, (top + y) as f32 + down]
+}
+
+/// Blurs seven rows down to one, then that row across. Lane i of the result is centred on lane i + 3.
+#[inline(always)]
+fn blur<S: Simd>(rows: &[f32x16<S>]) -> f32x16<S> {
+    let weigh = |taps: [f32x16<S>; 7]| {
+        let outer = (taps[1] + taps[5]).mul_add(BLUR[2], taps[0] + taps[6]);
+        taps[3].mul_add(BLUR[0], (taps[2] + taps[4]).mul_add(BLUR[1], outer))
+    };
+    let row = weigh([rows[0], rows[1], rows[2], rows[3], rows[4], rows[5], rows[6]]);
+    weigh([
+        row,
+        row.slide::<1>(row),
+        row.slide::<2>(row),
+        row.slide::<3>(row),
+        row.slide::<4>(row),
+        row.slide::<5>(row),
+        row.slide::<6>(row),
+    ])
+}
+
+#[inline(always)]
+fn peak_offset(responses: [f32; 3]) -> f32 {
+    let [before, at, after] = responses.map(|response| response.max(0.0).sqrt());
+    (0.5 * (before - after) / (before - 2.0 * at + after).min(-1e-6)).clamp(-0.5, 0.5)
+}
