@@ -18,7 +18,10 @@ struct Console {
 }
 
 pub fn run(cli: Cli) -> Result<(), Failure> {
-    rayon::ThreadPoolBuilder::new().num_threads(cli.threads.map_or(0, usize::from)).use_current_thread().build_global()?;
+    rayon::ThreadPoolBuilder::new()
+        .num_threads(cli.threads.map_or(0, usize::from))
+        .use_current_thread()
+        .build_global()?;
     let console = Console { json: cli.json, progress: Display::new(cli.quiet) };
     let outcome = match cli.command {
         Command::Teach(args) => teach(args, &console),
@@ -52,10 +55,12 @@ fn locate(args: args::Locate, console: &Console) -> Result<(), Failure> {
         check_output(output, args.inputs.iter().chain([&args.map]).chain(sidecars.paths()))?;
     }
     let (map, runs) = (Map::open(&args.map)?, open_runs(&args.inputs, &sidecars)?);
-    let answers = runs.iter().map(|run| hereabouts::locate_run(&map, run, &console.progress)).collect::<Result<Vec<_>, _>>()?;
+    let answers =
+        runs.iter().map(|run| hereabouts::locate_run(&map, run, &console.progress)).collect::<Result<Vec<_>, _>>()?;
     console.progress.clear();
     for (run, answers) in runs.iter().zip(&answers) {
-        let details = run.frames.iter().zip(answers).filter_map(|(frame, answer)| Some((&frame.image, answer.detail.as_ref()?)));
+        let details =
+            run.frames.iter().zip(answers).filter_map(|(frame, answer)| Some((&frame.image, answer.detail.as_ref()?)));
         warn(run, details.map(|(image, detail)| format!("cannot use {image}: {detail}")));
     }
     let asked = if console.json { EstimatesFormat::JsonLines } else { EstimatesFormat::default() };
@@ -110,7 +115,9 @@ fn warn(run: &Run, mut warnings: impl Iterator<Item = String>) {
 fn check_output<'a>(output: &Path, inputs: impl IntoIterator<Item = &'a PathBuf>) -> Result<(), Failure> {
     hereabouts::check_writable(output)?;
     let Ok(existing) = output.canonicalize() else { return Ok(()) };
-    let mut files = inputs.into_iter().flat_map(|input| hereabouts::RUN_FILES.map(|name| input.join(name)).into_iter().chain([input.clone()]));
+    let mut files = inputs
+        .into_iter()
+        .flat_map(|input| hereabouts::RUN_FILES.map(|name| input.join(name)).into_iter().chain([input.clone()]));
     match files.any(|file| file.canonicalize().is_ok_and(|file| file == existing)) {
         true => Err(Failure::OutputIsInput(output.into())),
         false => Ok(()),

@@ -15,7 +15,10 @@ pub struct Display {
 
 impl Display {
     pub fn new(quiet: bool) -> Self {
-        let bar = ProgressBar::with_draw_target(None, if quiet { ProgressDrawTarget::hidden() } else { ProgressDrawTarget::stderr() });
+        let bar = ProgressBar::with_draw_target(
+            None,
+            if quiet { ProgressDrawTarget::hidden() } else { ProgressDrawTarget::stderr() },
+        );
         if let Ok(style) = ProgressStyle::with_template("{msg:38} {wide_bar} {pos}/{len} {elapsed}") {
             bar.set_style(style);
         }

@@ -5,7 +5,9 @@ use std::path::Path;
 
 /// Spells out control characters, so that a name cannot break a line or steer the terminal.
 pub fn printable(text: &str) -> String {
-    text.chars().map(|letter| if letter.is_control() { letter.escape_default().collect() } else { String::from(letter) }).collect()
+    text.chars()
+        .map(|letter| if letter.is_control() { letter.escape_default().collect() } else { String::from(letter) })
+        .collect()
 }
 
 struct Block(String);
@@ -24,7 +26,10 @@ impl Block {
     }
 
     fn site(&mut self, extent: Option<[[f64; 2]; 2]>, rooms: Vec<String>, outlines: usize, plan: Option<(Size, f64)>) {
-        self.optional("extent", extent.map(|[[x0, y0], [x1, y1]]| format!("x {x0:.1} to {x1:.1} m, y {y0:.1} to {y1:.1} m")));
+        self.optional(
+            "extent",
+            extent.map(|[[x0, y0], [x1, y1]]| format!("x {x0:.1} to {x1:.1} m, y {y0:.1} to {y1:.1} m")),
+        );
         self.line("rooms", if rooms.is_empty() { "none".into() } else { rooms.join(", ") });
         self.optional("outlines", (outlines > 0).then(|| outlines.to_string()));
         self.optional("floor plan", plan.map(|(size, resolution_m)| format!("{size} cells of {resolution_m} m")));
@@ -46,11 +51,21 @@ pub fn map(path: &Path, map: &MapSummary) -> String {
 
 fn taught_run(block: &mut Block, run: &TaughtRun, kind: PoseKind) {
     let TaughtRun { frames, without_pose, unreadable, rejected_poses, .. } = run;
-    block.line("frames", format_args!("{frames} ({unreadable} unreadable, {without_pose} without a pose, {rejected_poses} poses rejected)"));
-    block.optional("pose noise", run.pose_noise.map(|(metres, radians)| format!("{:.1} cm, {:.2} deg", 100.0 * metres, radians.to_degrees())));
+    block.line(
+        "frames",
+        format_args!(
+            "{frames} ({unreadable} unreadable, {without_pose} without a pose, {rejected_poses} poses rejected)"
+        ),
+    );
+    block.optional(
+        "pose noise",
+        run.pose_noise.map(|(metres, radians)| format!("{:.1} cm, {:.2} deg", 100.0 * metres, radians.to_degrees())),
+    );
     let Some(camera) = run.camera else { return };
     block.line("lens", lens(&camera.lens));
-    let change = |given: Lens| format!("refined: focal length by {:+.2}%", 100.0 * (camera.lens.focal_px[0] / given.focal_px[0] - 1.0));
+    let change = |given: Lens| {
+        format!("refined: focal length by {:+.2}%", 100.0 * (camera.lens.focal_px[0] / given.focal_px[0] - 1.0))
+    };
     block.line("", run.given.lens.map_or("found from the images".into(), change));
     block.line("mount", mount(&camera.mount, kind));
     let note = match run.given.mount.map(|given| pose::gap(&given.base_from_optical, &camera.mount.base_from_optical)) {
@@ -64,7 +79,10 @@ fn taught_run(block: &mut Block, run: &TaughtRun, kind: PoseKind) {
 
 pub fn run(run: &RunSummary) -> String {
     let mut block = Block::new(format_args!("Run {}", run.run));
-    block.line("frames", format_args!("{} ({} with a pose, {} with odometry)", run.frames, run.with_pose, run.with_odometry));
+    block.line(
+        "frames",
+        format_args!("{} ({} with a pose, {} with odometry)", run.frames, run.with_pose, run.with_odometry),
+    );
     block.optional("images", run.image_size.map(|size| size.to_string()));
     block.optional("duration", run.duration_s.map(|seconds| format!("{seconds:.1} s")));
     block.optional("poses of", (run.with_pose > 0).then(|| posed_frame(run.pose_kind).into()));
@@ -80,18 +98,28 @@ pub fn run(run: &RunSummary) -> String {
 }
 
 pub fn evaluation(score: &Evaluation) -> String {
-    let share = |count: usize, of: usize| (of > 0).then(|| format!("{:.1}% ({count} of {of})", 100.0 * count as f64 / of as f64));
+    let share = |count: usize, of: usize| {
+        (of > 0).then(|| format!("{:.1}% ({count} of {of})", 100.0 * count as f64 / of as f64))
+    };
     let spread = |errors: &Option<ErrorSpread>, scale: f64, unit: &str| {
-        let [median, high, worst] = errors.as_ref().map(|errors| [errors.median, errors.percentile_99, errors.worst].map(|error| error * scale))?;
+        let [median, high, worst] = errors
+            .as_ref()
+            .map(|errors| [errors.median, errors.percentile_99, errors.worst].map(|error| error * scale))?;
         Some(format!("median {median:.2} {unit}, 99th percentile {high:.2}, worst {worst:.2}"))
     };
     let mut block = Block::new(format_args!("Run {}", score.run));
     block.optional("answered", share(score.answered, score.frames));
     for within in &score.within {
-        block.optional(&format!("{} cm, {} deg", 100.0 * within.bound.metres, within.bound.degrees), share(within.frames, score.with_pose));
+        block.optional(
+            &format!("{} cm, {} deg", 100.0 * within.bound.metres, within.bound.degrees),
+            share(within.frames, score.with_pose),
+        );
     }
     let (wrong, beyond) = (score.wrong, score.wrong_beyond);
-    block.optional("wrong", (score.with_pose > 0).then(|| format!("{wrong} (beyond {} m or {} deg)", beyond.metres, beyond.degrees)));
+    block.optional(
+        "wrong",
+        (score.with_pose > 0).then(|| format!("{wrong} (beyond {} m or {} deg)", beyond.metres, beyond.degrees)),
+    );
     block.optional("position error", spread(&score.error_m, 100.0, "cm"));
     block.optional("rotation error", spread(&score.error_degrees, 1.0, "deg"));
     block.optional("in 95% ellipse", share(score.inside_95_ellipse, score.compared));

@@ -96,9 +96,13 @@ impl Image {
         buffer.pixels.clear();
         match channels {
             // JPEG's weights (BT.601), so that a picture gives the same grey from any file type.
-            Channels::Grey => buffer.pixels.extend(self.pixels.as_chunks().0.iter().map(|&[r, g, b]| {
-                ((77 * u16::from(r) + 150 * u16::from(g) + 29 * u16::from(b) + 128) >> 8) as u8
-            })),
+            Channels::Grey => {
+                buffer.pixels.extend(
+                    self.pixels.as_chunks().0.iter().map(|&[r, g, b]| {
+                        ((77 * u16::from(r) + 150 * u16::from(g) + 29 * u16::from(b) + 128) >> 8) as u8
+                    }),
+                )
+            }
             Channels::Rgb => buffer.pixels.extend(self.pixels.iter().flat_map(|&grey| [grey; 3])),
         }
         (buffer.size, buffer.channels) = (self.size, channels);

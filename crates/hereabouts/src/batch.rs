@@ -15,8 +15,10 @@ pub fn locate_run(map: &Map, run: &Run, progress: &dyn Progress) -> Result<Vec<A
     let (next, found) = (AtomicUsize::new(0), Mutex::new(Vec::new()));
     (0..rayon::current_num_threads().min(run.frames.len())).into_par_iter().for_each(|_| {
         let mut locator = Locator::new(map, run.calibration);
-        let frames = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed)).take_while(|&frame| frame < run.frames.len());
-        let answers = frames.map(|frame| (frame, locator.locate_read(|wanted, image| run.images.read(frame, wanted, image))));
+        let frames = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed))
+            .take_while(|&frame| frame < run.frames.len());
+        let answers =
+            frames.map(|frame| (frame, locator.locate_read(|wanted, image| run.images.read(frame, wanted, image))));
         let mut answers: Vec<_> = answers.inspect(|_| progress.step()).collect();
         found.lock().unwrap_or_else(|poisoned| poisoned.into_inner()).append(&mut answers);
     });

@@ -66,13 +66,20 @@ pub fn write_estimates<'a>(
             }
             out.write_all(&table.into_inner().map_err(|error| error.into_error())?)
         }
-        EstimatesFormat::JsonLines => {
-            answers.try_for_each(|(frame, answer)| writeln!(out, "{}", serde_json::to_string(&Row::new(frame, answer))?))
-        }
+        EstimatesFormat::JsonLines => answers
+            .try_for_each(|(frame, answer)| writeln!(out, "{}", serde_json::to_string(&Row::new(frame, answer))?)),
         EstimatesFormat::Tum => answers.enumerate().try_for_each(|(number, (frame, answer))| {
             let Ok(estimate) = &answer.outcome else { return Ok(()) };
-            let (time, at, turn) = (frame.time.unwrap_or(number as f64), estimate.map_from_base.translation, estimate.map_from_base.rotation);
-            writeln!(out, "{time:.6} {:.5} {:.5} {:.5} {:.7} {:.7} {:.7} {:.7}", at.x, at.y, at.z, turn.i, turn.j, turn.k, turn.w)
+            let (time, at, turn) = (
+                frame.time.unwrap_or(number as f64),
+                estimate.map_from_base.translation,
+                estimate.map_from_base.rotation,
+            );
+            writeln!(
+                out,
+                "{time:.6} {:.5} {:.5} {:.5} {:.7} {:.7} {:.7} {:.7}",
+                at.x, at.y, at.z, turn.i, turn.j, turn.k, turn.w
+            )
         }),
     }
 }
@@ -80,7 +87,8 @@ pub fn write_estimates<'a>(
 impl<'a> Row<'a> {
     fn new(frame: &'a Frame, answer: &'a Answer) -> Self {
         let rounded = |value: f64| Some((value * 1e5).round() / 1e5 + 0.0);
-        let mut row = Self { image: (&frame.image).into(), time: frame.time, status: answer.status(), ..Self::default() };
+        let mut row =
+            Self { image: (&frame.image).into(), time: frame.time, status: answer.status(), ..Self::default() };
         if let Some(room) = &answer.room {
             (row.room, row.room_confidence) = (Some((&room.name).into()), rounded(room.confidence));
         }
@@ -89,7 +97,8 @@ impl<'a> Row<'a> {
             [row.x, row.y, row.z] = estimate.map_from_base.translation.vector.data.0[0].map(rounded);
             [row.roll, row.pitch, row.yaw] = pose::rpy(&estimate.map_from_base).map(rounded);
             [row.cov_xx, row.cov_xy, row.cov_yy, row.cov_yaw] =
-                [covariance[(0, 0)], covariance[(0, 1)], covariance[(1, 1)], estimate.yaw_variance()].map(|value| Some(value as f32));
+                [covariance[(0, 0)], covariance[(0, 1)], covariance[(1, 1)], estimate.yaw_variance()]
+                    .map(|value| Some(value as f32));
             row.inliers = Some(estimate.inliers);
         }
         row

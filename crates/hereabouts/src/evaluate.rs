@@ -91,11 +91,17 @@ pub fn evaluate(map: &Map, run: &Run, wrong_beyond: Bound, progress: &dyn Progre
     }
     let answers = locate_run(map, run, progress)?;
     let scored = || run.frames.iter().zip(&answers);
-    let compared = || scored().filter_map(|(frame, answer)| Some((answer.outcome.as_ref().ok()?, frame.map_from_base?)));
+    let compared =
+        || scored().filter_map(|(frame, answer)| Some((answer.outcome.as_ref().ok()?, frame.map_from_base?)));
     let errors: Vec<Bound> = compared().map(|(estimate, truth)| error(run.pose_kind, estimate, &truth)).collect();
-    let within = |bound: Bound| errors.iter().filter(|error| error.metres <= bound.metres && error.degrees <= bound.degrees).count();
+    let within = |bound: Bound| {
+        errors.iter().filter(|error| error.metres <= bound.metres && error.degrees <= bound.degrees).count()
+    };
     let mut refusals = BTreeMap::new();
-    answers.iter().filter(|answer| answer.outcome.is_err()).for_each(|answer| *refusals.entry(answer.status()).or_default() += 1);
+    answers
+        .iter()
+        .filter(|answer| answer.outcome.is_err())
+        .for_each(|answer| *refusals.entry(answer.status()).or_default() += 1);
     let room_of = |answer: &Answer| answer.room.as_ref().map(|room| room.name.clone());
     Ok(Evaluation {
         run: run.name.clone(),
@@ -125,7 +131,11 @@ fn error(kind: PoseKind, estimate: &Estimate, truth: &Pose) -> Bound {
 
 fn ellipse_holds(estimate: &Estimate, truth: &Pose) -> bool {
     let miss = (estimate.map_from_base.translation.vector - truth.translation.vector).xy();
-    estimate.covariance.fixed_view::<2, 2>(0, 0).cholesky().is_some_and(|factor| miss.dot(&factor.solve(&miss)) <= ELLIPSE_95)
+    estimate
+        .covariance
+        .fixed_view::<2, 2>(0, 0)
+        .cholesky()
+        .is_some_and(|factor| miss.dot(&factor.solve(&miss)) <= ELLIPSE_95)
 }
 
 fn spread(errors: impl ExactSizeIterator<Item = f64> + Clone) -> Option<ErrorSpread> {

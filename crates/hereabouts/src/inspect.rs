@@ -88,11 +88,19 @@ pub fn summarise_run(run: &Run, progress: &dyn Progress) -> RunSummary {
     let (image_size, mut problems) = check_images(run, progress);
     problems.extend(crate::methods::default().check_run(run).err().map(|error| error.to_string()));
     let counted = [
-        (if poses.is_empty() { 0 } else { run.frames.len() - poses.len() }, "frames without a pose, which teach skips".into()),
+        (
+            if poses.is_empty() { 0 } else { run.frames.len() - poses.len() },
+            "frames without a pose, which teach skips".into(),
+        ),
         (steps.clone().filter(|&step| step > JUMP_M).count(), format!("jumps of more than {JUMP_M} m between poses")),
         (times.windows(2).filter(|pair| pair[1] < pair[0]).count(), "places where time goes back".into()),
     ];
-    problems.extend(counted.iter().filter(|(count, _)| *count > 0).map(|(count, what): &(usize, String)| format!("{what}: {count}")));
+    problems.extend(
+        counted
+            .iter()
+            .filter(|(count, _)| *count > 0)
+            .map(|(count, what): &(usize, String)| format!("{what}: {count}")),
+    );
     RunSummary {
         run: run.name.clone(),
         pose_kind: run.pose_kind,
@@ -122,7 +130,8 @@ fn check_images(run: &Run, progress: &dyn Progress) -> (Option<Size>, Vec<String
         run.read_sized(index, usual, Channels::Grey, image).err().map(|cause| format!("{}: {cause}", frame.image))
     });
     let faults: Vec<String> = faults.flatten().collect();
-    let unusable = faults.first().map(|first| format!("images that cannot be used: {}; the first is {first}", faults.len()));
+    let unusable =
+        faults.first().map(|first| format!("images that cannot be used: {}; the first is {first}", faults.len()));
     let calibration = image_size::check_calibration(run, usual).err().map(|error| error.to_string());
     (Some(usual), unusable.into_iter().chain(calibration).collect())
 }

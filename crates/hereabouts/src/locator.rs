@@ -72,7 +72,11 @@ impl Locator {
 fn closest_run<'a>(site: &'a Site, own: &Calibration, size: Size) -> Option<&'a TaughtRun> {
     let fits = |run: &&TaughtRun| own.lens.map_or(run.image_size.has_shape_of(size), |lens| lens.size == size);
     let differences = |run: &&TaughtRun| {
-        (own.lens.is_some() && own.lens != run.given.lens, own.mount.is_some() && own.mount != run.given.mount, run.image_size != size)
+        (
+            own.lens.is_some() && own.lens != run.given.lens,
+            own.mount.is_some() && own.mount != run.given.mount,
+            run.image_size != size,
+        )
     };
     site.runs.iter().filter(fits).min_by_key(differences)
 }

@@ -28,7 +28,9 @@ pub fn write(out: &mut dyn Write, header: String, arrays: &Arrays) -> io::Result
     let tensors = tensors.collect::<io::Result<Vec<_>>>()?;
     let body = safetensors::serialize(tensors, Some([(HEADER_KEY.into(), header)].into())).map_err(io::Error::other)?;
     let (checksum, length) = (crc32fast::hash(&body).to_le_bytes(), (body.len() as u64).to_le_bytes());
-    [&MAGIC[..], &FORMAT_VERSION.to_le_bytes(), &checksum, &length, &body].iter().try_for_each(|part| out.write_all(part))
+    [&MAGIC[..], &FORMAT_VERSION.to_le_bytes(), &checksum, &length, &body]
+        .iter()
+        .try_for_each(|part| out.write_all(part))
 }
 
 /// The header and the arrays. A foreign file is refused by its first bytes, however large it is.

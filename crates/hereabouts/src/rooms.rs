@@ -42,6 +42,7 @@ pub fn by_pose(site: &Site, estimate: &Estimate) -> Option<RoomGuess> {
 
 /// The room with the highest score above zero.
 pub fn by_scores(site: &Site, scores: &[f64]) -> Option<RoomGuess> {
-    let (name, &confidence) = site.rooms.iter().zip(scores).filter(|(_, score)| **score > 0.0).max_by(|a, b| a.1.total_cmp(b.1))?;
+    let (name, &confidence) =
+        site.rooms.iter().zip(scores).filter(|(_, score)| **score > 0.0).max_by(|a, b| a.1.total_cmp(b.1))?;
     Some(RoomGuess { name: name.clone(), confidence })
 }

@@ -49,12 +49,16 @@ pub fn teach(runs: &[Run], options: &TeachOptions, progress: &dyn Progress) -> R
     });
     let image_sizes: &[Size] = &sizes.collect::<Result<Vec<_>, _>>()?;
 
-    let outlines = runs.iter().map(|run| &run.outlines).find(|outlines| !outlines.is_empty()).cloned().unwrap_or_default();
+    let outlines =
+        runs.iter().map(|run| &run.outlines).find(|outlines| !outlines.is_empty()).cloned().unwrap_or_default();
     let labels = runs.iter().flat_map(|run| &run.frames).filter_map(|frame| label(&outlines, frame));
-    let rooms = Vec::from_iter(labels.chain(outlines.iter().map(|outline| &outline.room)).collect::<BTreeSet<_>>().into_iter().cloned());
+    let rooms = Vec::from_iter(
+        labels.chain(outlines.iter().map(|outline| &outline.room)).collect::<BTreeSet<_>>().into_iter().cloned(),
+    );
     let room_of = |id: FrameId| rooms.binary_search(label(&outlines, &runs[id.run].frames[id.frame])?).ok();
 
-    let lesson = Lesson { runs, pose_kind, image_sizes, rooms: rooms.len(), room_of: &room_of, seed: options.seed, progress };
+    let lesson =
+        Lesson { runs, pose_kind, image_sizes, rooms: rooms.len(), room_of: &room_of, seed: options.seed, progress };
     let taught = method.teach(&lesson)?;
 
     let (mut route, mut records, mut left_out) = (Vec::new(), Vec::new(), Vec::new());

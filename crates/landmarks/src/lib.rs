@@ -3,6 +3,7 @@
 //! `teach/mod.rs` and `locate/mod.rs` each give their half of the method on one screen.
 
 mod distinct;
+mod lens_table;
 mod lists;
 mod locate;
 mod model;
@@ -34,11 +35,4 @@ impl Method for Landmarks {
     fn load(&self, arrays: &Arrays, rooms: usize) -> Result<Arc<dyn Model>, ArrayError> {
         Ok(Arc::new(storage::load(arrays, rooms)?))
     }
-}
-//KNOB
-pub(crate) fn knob(name: &str, default: f64) -> f64 {
-    static ALL: std::sync::LazyLock<Vec<(String, f64)>> = std::sync::LazyLock::new(|| {
-        std::env::vars().filter_map(|(k, v)| Some((k.strip_prefix("K_")?.to_string(), v.parse().ok()?))).collect()
-    });
-    ALL.iter().find(|(k, _)| k == name).map_or(default, |x| x.1)
 }

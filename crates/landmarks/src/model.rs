@@ -12,6 +12,9 @@ use std::sync::Arc;
 /// Views are numbered in 16 bits.
 pub const MAX_VIEWS: usize = u16::MAX as usize;
 
+/// What a match loses in similarity by needing its contrast reversed, which is the rarer case.
+pub const REVERSAL_PENALTY: f32 = 0.1;
+
 /// Positions are in the *local* frame, the map frame moved to `origin`, so that `f32` holds them at any site.
 pub struct LandmarkMap {
     pub origin: Vector3<f64>,

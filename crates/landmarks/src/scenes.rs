@@ -3,15 +3,17 @@
 
 use hereabouts_core::{Random, stats};
 use hereabouts_learn::{principal_components, spherical_kmeans};
-use hereabouts_vision::{CODE_WIDTH, Code, Matcher, code_of, dot_rows};
+use hereabouts_vision::{CODE_WIDTH, Code, Matcher, NO_REVERSAL, code_of, dot_rows, similarity};
 use rayon::prelude::*;
 
 pub const WORDS: usize = 128;
 pub const VLAD_WIDTH: usize = WORDS * CODE_WIDTH;
-pub const SCENE_WIDTH: usize = 256;
+pub const SCENE_WIDTH: usize = 128;
 /// Codes that the vocabulary is learned from, and views that the axes are learned from.
 const VOCABULARY_SAMPLE: usize = 60_000;
 const AXES_SAMPLE: usize = 2000;
+/// Each axis is divided by its deviation to this power.
+const WHITENING: f32 = 0.5;
 
 pub struct SceneIndex {
     pub words: Vec<Code>,
@@ -23,8 +25,8 @@ pub struct SceneIndex {
     pub views: Vec<[i8; SCENE_WIDTH]>,
 }
 
-/// Whitened values are all about 1/16, so this scale rarely clips.
-const SCENE_ONE: f32 = 400.0;
+/// Whitened values are all about 1/11, so this scale rarely clips.
+const SCENE_ONE: f32 = 300.0;
 
 /// Working memory for a search.
 #[derive(Default)]
@@ -38,8 +40,14 @@ impl SceneIndex {
     /// Learns from each view's codes.
     pub fn learn(views: &[Vec<Code>], random: &mut Random) -> Self {
         let step = views.iter().map(Vec::len).sum::<usize>().div_ceil(VOCABULARY_SAMPLE).max(1);
-        let sample = views.iter().flatten().step_by(step).map(|code| code.map(|value| f32::from(value) / 127.0));
-        let words: Vec<Code> = spherical_kmeans(&sample.collect::<Vec<_>>(), WORDS, random).iter().map(code_of).collect();
+        // A word stands for its reversal too, so the sample is turned one way.
+        let sample = views
+            .iter()
+            .flatten()
+            .step_by(step)
+            .map(|code| reversed_if(code[CODE_WIDTH / 2] < 0, code).map(|value| f32::from(value) / 127.0));
+        let words: Vec<Code> =
+            spherical_kmeans(&sample.collect::<Vec<_>>(), WORDS, random).iter().map(code_of).collect();
         let vlad_of = |matcher: &mut Matcher, codes: &[Code]| {
             matcher.set_queries(codes);
             vlad(&words, codes, matcher)
@@ -57,7 +65,7 @@ impl SceneIndex {
                 let stretch = 127.0 / axis.iter().fold(0.0, |most: f32, value| most.max(value.abs()));
                 let bytes: [i8; VLAD_WIDTH] = std::array::from_fn(|index| (axis[index] * stretch).round() as i8);
                 let at_mean: f32 = bytes.iter().zip(&components.mean).map(|(&byte, mean)| f32::from(byte) * mean).sum();
-                let gain = deviation.powf(-crate::knob("SW", 0.5) as f32) / stretch;
+                let gain = deviation.powf(-WHITENING) / stretch;
                 (bytes, [gain, -at_mean * gain])
             })
             .unzip();
@@ -92,8 +100,9 @@ impl SceneIndex {
 /// For each word, the direction in which the codes nearest to it differ from it.
 fn vlad(words: &[Code], codes: &[Code], matcher: &mut Matcher) -> [i16; VLAD_WIDTH] {
     let mut sums = [[0i32; CODE_WIDTH]; WORDS];
-    for (code, [nearest, ..]) in codes.iter().zip(matcher.nearest(words)) {
+    for (code, [nearest, ..]) in codes.iter().zip(matcher.nearest(words, 0.0)) {
         let word = &words[nearest.index()];
+        let code = reversed_if(nearest.similarity() > similarity(code, word, NO_REVERSAL) + 1e-5, code);
         // Only the part of a code across its word counts: the part along it says little but how many there are.
         let along = (nearest.similarity() * 128.0) as i16;
         for (index, sum) in sums[nearest.index()].iter_mut().enumerate() {
@@ -105,4 +114,10 @@ fn vlad(words: &[Code], codes: &[Code], matcher: &mut Matcher) -> [i16; VLAD_WID
         *out = code_of(&sum.map(|value| value as f32)).map(i16::from);
     }
     vlad
+}
+
+#[inline]
+fn reversed_if(reverse: bool, code: &Code) -> Code {
+    let sign = if reverse { -1 } else { 1 };
+    std::array::from_fn(|index| if index < CODE_WIDTH / 2 { code[index] } else { code[index].wrapping_mul(sign) })
 }

@@ -22,7 +22,8 @@ pub fn save(map: &LandmarkMap) -> Arrays {
 
     // A view's number takes half the bytes of a landmark's, so the lists are stored the other way round.
     let sightings = map.landmarks_of_view.iter().enumerate();
-    let sightings = sightings.flat_map(|(view, seen)| seen.iter().map(move |&landmark| (landmark as usize, view as u16)));
+    let sightings =
+        sightings.flat_map(|(view, seen)| seen.iter().map(move |&landmark| (landmark as usize, view as u16)));
     let views_of_landmark = Lists::grouped(map.positions.len(), sightings);
     arrays.put("landmarks.view_starts", 1, views_of_landmark.starts());
     arrays.put("landmarks.views", 1, views_of_landmark.items());
@@ -73,7 +74,8 @@ pub fn load(arrays: &Arrays, rooms: usize) -> Result<LandmarkMap, ArrayError> {
 
 fn load_views(arrays: &Arrays, rooms: usize) -> Result<Vec<TaughtView>, ArrayError> {
     let labels: Vec<u32> = arrays.get("views.rooms", None, 1)?;
-    if !(1..=MAX_VIEWS).contains(&labels.len()) || labels.iter().any(|&room| room != NO_ROOM && room as usize >= rooms) {
+    if !(1..=MAX_VIEWS).contains(&labels.len()) || labels.iter().any(|&room| room != NO_ROOM && room as usize >= rooms)
+    {
         return Err(ArrayError::Invalid("views.rooms"));
     }
     let centres: Vec<[f32; 3]> = arrays.rows("views.centres", Some(labels.len()))?;

@@ -18,7 +18,12 @@ pub fn spherical_kmeans<const N: usize>(vectors: &[[f32; N]], count: usize, rand
             let cosines = product(as_rows(centres.as_flattened(), N), as_rows(vectors.as_flattened(), N).transpose());
             (0..vectors.len()).map(move |vector| {
                 let ranked = cosines.col_as_slice(vector).iter().enumerate();
-                ranked.fold((0, f32::MIN), |best, (centre, &cosine)| if cosine > best.1 { (centre, cosine) } else { best }).0
+                ranked
+                    .fold(
+                        (0, f32::MIN),
+                        |best, (centre, &cosine)| if cosine > best.1 { (centre, cosine) } else { best },
+                    )
+                    .0
             })
         });
         let mut sums = vec![[0.0; N]; count];
@@ -28,7 +33,11 @@ pub fn spherical_kmeans<const N: usize>(vectors: &[[f32; N]], count: usize, rand
         for (centre, sum) in centres.iter_mut().zip(sums) {
             let length = sum.iter().map(|value| value * value).sum::<f32>().sqrt();
             // An empty cluster starts again somewhere else.
-            *centre = if length > 0.0 { sum.map(|value| value / length) } else { vectors[random.random_range(0..vectors.len())] };
+            *centre = if length > 0.0 {
+                sum.map(|value| value / length)
+            } else {
+                vectors[random.random_range(0..vectors.len())]
+            };
         }
     }
     centres

@@ -17,13 +17,16 @@ impl<const IN: usize, const OUT: usize> Projection<IN, OUT> {
     /// The projection that takes `mean` to zero, with a weight for each input and output.
     pub fn centred(mean: &[f32], weight: impl Fn(usize, usize) -> f32) -> Self {
         let weights = Box::new(std::array::from_fn(|input| std::array::from_fn(|output| weight(input, output))));
-        let offset = |output: usize| -mean.iter().zip(weights.iter()).map(|(mean, row)| mean * row[output]).sum::<f32>();
+        let offset =
+            |output: usize| -mean.iter().zip(weights.iter()).map(|(mean, row)| mean * row[output]).sum::<f32>();
         Self { offsets: std::array::from_fn(offset), weights }
     }
 
     /// This projection, followed by `next`.
     pub fn then<const LAST: usize>(&self, next: &Projection<OUT, LAST>) -> Projection<IN, LAST> {
-        let through = |values: &[f32; OUT], last: usize| values.iter().zip(next.weights.iter()).map(|(value, row)| value * row[last]).sum::<f32>();
+        let through = |values: &[f32; OUT], last: usize| {
+            values.iter().zip(next.weights.iter()).map(|(value, row)| value * row[last]).sum::<f32>()
+        };
         Projection {
             weights: Box::new(self.weights.each_ref().map(|row| std::array::from_fn(|last| through(row, last)))),
             offsets: std::array::from_fn(|last| through(&self.offsets, last) + next.offsets[last]),

@@ -22,7 +22,8 @@ struct Row {
 
 /// The frames of a table. Only `image` is required; a row whose x, y and yaw are all empty has no pose.
 pub fn parse(text: &str) -> Result<Vec<Frame>, Problem> {
-    let mut reader = ReaderBuilder::new().has_headers(false).flexible(true).trim(Trim::All).from_reader(text.as_bytes());
+    let mut reader =
+        ReaderBuilder::new().has_headers(false).flexible(true).trim(Trim::All).from_reader(text.as_bytes());
     let mut records = reader.records().filter(|record| !record.as_ref().is_ok_and(|cells| cells.as_slice().is_empty()));
     let syntax = |error: csv::Error| Problem::Syntax(error.to_string());
     let header = Header(records.next().ok_or(Problem::NoFrames)?.map_err(syntax)?);

@@ -50,7 +50,9 @@ pub fn open_runs(paths: &[impl AsRef<Path>], sidecars: &Sidecars) -> Result<Vec<
     let paths: Vec<&Path> = paths.iter().map(AsRef::as_ref).collect();
     let is_image = |path: &Path| !path.is_dir() && has_image_extension(path);
     let groups = paths.chunk_by(|a, b| is_image(a) && is_image(b));
-    groups.map(|group| if is_image(group[0]) { open_images(group, sidecars) } else { open_run(group[0], sidecars) }).collect()
+    groups
+        .map(|group| if is_image(group[0]) { open_images(group, sidecars) } else { open_run(group[0], sidecars) })
+        .collect()
 }
 
 /// Opens a folder, a frames table or one image. Images are not read until they are asked for.
@@ -60,11 +62,11 @@ pub fn open_run(path: impl AsRef<Path>, sidecars: &Sidecars) -> Result<Run, Read
     let (run, folder) = match reading(path, || Ok(path.metadata()?.is_dir()))? {
         true if own_table.exists() => (open_table(&own_table)?, path),
         true => (open_listing(path)?, path),
-        false if is_table(path) => {
-            (open_table(path)?, path.parent().unwrap_or(path))
-        }
+        false if is_table(path) => (open_table(path)?, path.parent().unwrap_or(path)),
         false if has_image_extension(path) => return open_images(&[path], sidecars),
-        false => return reading(path, || Err(Problem::Syntax("this is not a run folder, a .csv table or an image".into()))),
+        false => {
+            return reading(path, || Err(Problem::Syntax("this is not a run folder, a .csv table or an image".into())));
+        }
     };
     with_sidecars(run, Some(folder), sidecars)
 }
@@ -110,13 +112,17 @@ fn open_listing(folder: &Path) -> Result<Run, ReadError> {
 }
 
 fn with_sidecars(mut run: Run, folder: Option<&Path>, sidecars: &Sidecars) -> Result<Run, ReadError> {
-    let choose = |given: &Option<PathBuf>, own: &str| given.clone().or_else(|| Some(folder?.join(own)).filter(|path| path.exists()));
+    let choose = |given: &Option<PathBuf>, own: &str| {
+        given.clone().or_else(|| Some(folder?.join(own)).filter(|path| path.exists()))
+    };
     if let Some(path) = choose(&sidecars.camera, CAMERA) {
         (run.calibration.lens, run.lens_source) = (read_lens(&path)?, path.display().to_string());
     }
     if let Some(path) = choose(&sidecars.mount, MOUNT) {
         if run.pose_kind == PoseKind::Camera {
-            return reading(&path, || Err(Problem::Syntax("a mount does not apply: the run's poses are the camera's own".into())));
+            return reading(&path, || {
+                Err(Problem::Syntax("a mount does not apply: the run's poses are the camera's own".into()))
+            });
         }
         run.calibration.mount = Some(read_mount(&path)?);
     }

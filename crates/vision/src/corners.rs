@@ -32,11 +32,10 @@ pub fn select<S: Simd>(simd: S, maps: &Gradients, size: Size, gain: f32, budget:
     corners.clear();
     for y in first..(PAD + size.height) / 2 - MARGIN {
         for x in (first..end_x).step_by(lanes) {
-            let row = |y: usize| {
-                let three = &maps.response[y * stride + x - 1..][..lanes + 2];
-                [load_f32(simd, three, 0), load_f32(simd, three, 1), load_f32(simd, three, 2)]
-            };
-            let ([a, b, c], [left, centre, right], [d, e, f]) = (row(y - 1), row(y), row(y + 1));
+            let at = y * stride + x;
+            let ([a, b, c], [d, e, f]) =
+                (three(simd, &maps.response, at - stride), three(simd, &maps.response, at + stride));
+            let [left, centre, right] = three(simd, &maps.response, at);
             // Of equal neighbours, the first in row order wins.
             let (before, after) = (a.max(b).max(c.max(left)).max(weakest), d.max(e).max(f.max(right)));
             let mut peaks = (centre.simd_gt(before) & centre.simd_ge(after)).to_bitmask();
@@ -57,4 +56,11 @@ pub fn select<S: Simd>(simd: S, maps: &Gradients, size: Size, gain: f32, budget:
         corners.truncate(budget);
         corners.sort_unstable_by_key(|corner| u32::from(corner.y) << 16 | u32::from(corner.x));
     }
+}
+
+/// The vectors that start just before `at`, at it, and just after.
+#[inline(always)]
+fn three<S: Simd>(simd: S, values: &[f32], at: usize) -> [S::f32s; 3] {
+    let values = &values[at - 1..][..S::f32s::LEN + 2];
+    [load_f32(simd, values, 0), load_f32(simd, values, 1), load_f32(simd, values, 2)]
 }

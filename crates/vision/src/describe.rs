@@ -27,13 +27,19 @@ const CLIP: f32 = 0.2;
 static WEIGHTS: LazyLock<[[[f32; TAPS]; CELLS]; PHASES]> = LazyLock::new(|| {
     std::array::from_fn(|phase| {
         std::array::from_fn(|cell| {
-            let centre = (WINDOW / 2 - 1) as f32 + (phase as f32 + 0.5) / PHASES as f32 + (cell as f32 - 1.5) * CELL_SPACING;
+            let centre =
+                (WINDOW / 2 - 1) as f32 + (phase as f32 + 0.5) / PHASES as f32 + (cell as f32 - 1.5) * CELL_SPACING;
             let weights: [f32; TAPS] =
                 std::array::from_fn(|tap| (1.0 - (((FIRST_TAP[cell] + tap) as f32 - centre) / 2.25).powi(2)).max(0.0));
             weights.map(|weight| weight / weights.iter().sum::<f32>())
         })
     })
 });
+
+/// The bin that takes this one's value when the image's contrast is reversed.
+pub fn opposite_bin(bin: usize) -> usize {
+    bin ^ (DIRECTIONS / 2)
+}
 
 /// Describes the neighbourhood of a position in the padded plane.
 #[inline(always)]

@@ -20,7 +20,8 @@ const LEAST_AREA: usize = 400 * 300;
 const MAX_ENLARGEMENT: f64 = 2.0;
 /// A pyramid level with a shorter side is left out.
 const LEAST_SIDE: usize = 24;
-/// Corners kept at each level. Each level is smaller than the one before by the square root of two.
+/// How much each level is reduced, and the corners kept there.
+const SCALES: [f32; 4] = [1.0, 1.5, 2.0, 3.0];
 const BUDGETS: [usize; 4] = [400, 300, 200, 100];
 
 /// A corner in the image as it was given.
@@ -47,7 +48,10 @@ pub fn working_size(size: Size) -> Size {
 }
 
 fn scaled(size: Size, factor: f64) -> Size {
-    Size { width: (size.width as f64 * factor).round() as usize, height: (size.height as f64 * factor).round() as usize }
+    Size {
+        width: (size.width as f64 * factor).round() as usize,
+        height: (size.height as f64 * factor).round() as usize,
+    }
 }
 
 /// Finds features, keeping its working memory from one image to the next.
@@ -56,8 +60,7 @@ pub struct Extractor {
     resizer: Resizer,
     grey: Image,
     working: Image,
-    reduced: Image,
-    planes: [Plane; 2],
+    planes: [Plane; 3],
     search: Search,
 }
 
@@ -67,6 +70,7 @@ struct Search {
     smooth: [Plane; 2],
     maps: Gradients,
     corners: Vec<Corner>,
+    positions: Vec<[f32; 2]>,
     features: Features,
 }
 
@@ -79,8 +83,8 @@ impl Default for Extractor {
 impl Extractor {
     /// An extractor on the given vector instructions. The default takes the widest that the processor has.
     pub fn new(level: Level) -> Self {
-        let (resizer, grey, working, reduced, planes, search) = Default::default();
-        Self { level, resizer, grey, working, reduced, planes, search }
+        let (resizer, grey, working, planes, search) = Default::default();
+        Self { level, resizer, grey, working, planes, search }
     }
 
     /// Up to 1,000 features. An image too small or plain to hold corners has none.
@@ -106,20 +110,22 @@ impl Extractor {
         }
         // Enlarging would hide the noise from the measure.
         let conditioning = condition::measure(if size > given { grey } else { working });
-        self.resizer.resize(working, scaled(size, 0.5f64.sqrt()), &mut self.reduced)?;
-        for (first, source) in [working, &self.reduced].into_iter().enumerate() {
-            let step = [given.width as f32 / source.size().width as f32, given.height as f32 / source.size().height as f32];
-            let [full, half] = &mut self.planes;
-            dispatch!(self.level, simd => {
-                full.fill_from(simd, source);
-                half.halve_from(simd, full);
-                for (level, plane, step) in [(first, &*full, step), (first + 2, &*half, step.map(|step| 2.0 * step))] {
+        let [full, reduced, half] = &mut self.planes;
+        let step_at = |scale: f32| {
+            [scale * given.width as f32 / size.width as f32, scale * given.height as f32 / size.height as f32]
+        };
+        dispatch!(self.level, simd => {
+            full.fill_from(simd, working);
+            reduced.reduce_from(simd, full);
+            for (first, source) in [&*full, &*reduced].into_iter().enumerate() {
+                half.halve_from(simd, source);
+                for (level, plane) in [(first, source), (first + 2, &*half)] {
                     if fits(plane.size) {
-                        self.search.add_level(simd, plane, level, step, conditioning);
+                        self.search.add_level(simd, plane, level, step_at(SCALES[level]), conditioning);
                     }
                 }
-            });
-        }
+            }
+        });
         Ok(())
     }
 }
@@ -141,8 +147,12 @@ impl Search {
         let Features { keypoints, descriptors } = &mut self.features;
         let first = descriptors.len();
         descriptors.resize(first + self.corners.len(), [0.0; DESCRIPTOR_WIDTH]);
-        for (&corner, descriptor) in self.corners.iter().zip(&mut descriptors[first..]) {
-            let position = refine::position(simd, smooth, corner);
+        // In two loops, so that the processor can overlap one corner's long chain of steps with the next one's.
+        self.positions.clear();
+        for &corner in &self.corners {
+            self.positions.push(refine::position(simd, smooth, corner));
+        }
+        for (&position, descriptor) in self.positions.iter().zip(&mut descriptors[first..]) {
             describe(simd, &self.maps, position, descriptor);
             let pixel = [0, 1].map(|axis| (position[axis] - PAD as f32 + 0.5) * step[axis] - 0.5);
             keypoints.push(Keypoint { pixel, scale: step[0] });

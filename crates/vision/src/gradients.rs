@@ -64,7 +64,8 @@ impl Gradients {
         let directions: &mut [u16] = self.directions[row * stride..][..stride].as_flattened_mut();
         let pixels = &smooth.values[(2 * row - 1) * wide..][..4 * wide];
         for x in (0..stride).step_by(lanes) {
-            let [(gx0, gy0), (gx1, gy1)] = [gradient(simd, pixels, wide + 2 * x, wide), gradient(simd, pixels, 2 * wide + 2 * x, wide)];
+            let [(gx0, gy0), (gx1, gy1)] =
+                [gradient(simd, pixels, wide + 2 * x, wide), gradient(simd, pixels, 2 * wide + 2 * x, wide)];
             let xx = gx0.pairwise_dot_product(gx0) + gx1.pairwise_dot_product(gx1);
             let xy = gx0.pairwise_dot_product(gy0) + gx1.pairwise_dot_product(gy1);
             let yy = gy0.pairwise_dot_product(gy0) + gy1.pairwise_dot_product(gy1);
@@ -77,13 +78,14 @@ impl Gradients {
             (S::i32s::from_slice(simd, total) + (upper_magnitude + lower_magnitude).pairwise_widening_add())
                 .store_slice(total);
 
-            // Each 32-bit lane is one block, and takes the sums of two directions.
-            let pack = |first: usize| {
-                let a: S::u32s = (upper[first] + lower[first]).bitcast();
-                let b: S::u32s = (upper[first + 1] + lower[first + 1]).bitcast();
-                ((a + (a >> 16)) & 0xffff) | ((b + (b << 16)) & 0xffff_0000)
-            };
-            let ((a, b), (c, d)) = (pack(0).interleave(pack(4)), pack(2).interleave(pack(6)));
+            let mut packed = [S::u32s::splat(simd, 0); DIRECTIONS / 2];
+            for (pair, packed) in packed.iter_mut().enumerate() {
+                // Each 32-bit lane is one block, and takes the sums of two directions.
+                let a: S::u32s = (upper[2 * pair] + lower[2 * pair]).bitcast();
+                let b: S::u32s = (upper[2 * pair + 1] + lower[2 * pair + 1]).bitcast();
+                *packed = ((a + (a >> 16)) & 0xffff) | ((b + (b << 16)) & 0xffff_0000);
+            }
+            let ((a, b), (c, d)) = (packed[0].interleave(packed[2]), packed[1].interleave(packed[3]));
             let ((first, second), (third, fourth)) = (a.interleave(c), b.interleave(d));
             let out = directions[x * DIRECTIONS..][..lanes * DIRECTIONS].chunks_exact_mut(2 * lanes);
             for (blocks, out) in [first, second, third, fourth].into_iter().zip(out) {
@@ -95,17 +97,20 @@ impl Gradients {
     #[inline(always)]
     fn respond_row<S: Simd>(&mut self, simd: S, row: usize) {
         let (stride, lanes) = (self.stride, S::f32s::LEN);
-        let [above, at, below] = [row - 1, row, row + 1].map(|row| &self.products[row % 3 * 3 * stride..][..3 * stride]);
+        let [above, at, below] =
+            [row - 1, row, row + 1].map(|row| &self.products[row % 3 * 3 * stride..][..3 * stride]);
         for (index, out) in self.blurred[1..=3 * stride].chunks_exact_mut(lanes).enumerate() {
             let x = index * lanes;
             (load_f32(simd, at, x).mul_add(2.0, load_f32(simd, above, x)) + load_f32(simd, below, x)).store_slice(out);
         }
         for (index, out) in self.response[row * stride..][..stride].chunks_exact_mut(lanes).enumerate() {
-            let across = |product: usize| {
-                let sums = &self.blurred[product * stride + index * lanes..][..lanes + 2];
-                load_f32(simd, sums, 1).mul_add(2.0, load_f32(simd, sums, 0)) + load_f32(simd, sums, 2)
-            };
-            smaller_eigenvalue(across(0), across(1), across(2)).store_slice(out);
+            let x = index * lanes;
+            let (xx, xy, yy) = (
+                blur_across(simd, &self.blurred, x),
+                blur_across(simd, &self.blurred, stride + x),
+                blur_across(simd, &self.blurred, 2 * stride + x),
+            );
+            smaller_eigenvalue(xx, xy, yy).store_slice(out);
         }
     }
 }
@@ -116,10 +121,17 @@ pub fn smaller_eigenvalue<S: Simd, V: SimdFloat<S, Element = f32>>(xx: V, xy: V,
     (xx + yy) * 0.5 - half_gap.mul_add(half_gap, xy * xy).sqrt()
 }
 
+/// [1 2 1] over the three values from `at` on.
+#[inline(always)]
+fn blur_across<S: Simd>(simd: S, values: &[f32], at: usize) -> S::f32s {
+    let three = &values[at..at + S::f32s::LEN + 2];
+    load_f32(simd, three, 1).mul_add(2.0, load_f32(simd, three, 0)) + load_f32(simd, three, 2)
+}
+
 #[inline(always)]
 fn gradient<S: Simd>(simd: S, pixels: &[i16], at: usize, stride: usize) -> (S::i16s, S::i16s) {
-    let value = |at| load_i16(simd, pixels, at);
-    (value(at + 1) - value(at - 1), value(at + stride) - value(at - stride))
+    let across = load_i16(simd, pixels, at + 1) - load_i16(simd, pixels, at - 1);
+    (across, load_i16(simd, pixels, at + stride) - load_i16(simd, pixels, at - stride))
 }
 
 /// Shares a gradient among the directions, and gives its magnitude. The largest projection stands in for the latter.
@@ -130,8 +142,9 @@ fn split<S: Simd>(gx: S::i16s, gy: S::i16s) -> ([S::i16s; DIRECTIONS], S::i16s) 
     let magnitude = gx.abs().max(gy.abs()).max(rising.abs().max(falling.abs()));
     // A direction takes what its projection exceeds 5/8 of the magnitude by: a lobe about 100 degrees wide.
     let floor = (magnitude * 5) >> 3;
-    let (ahead, behind) = (|along: S::i16s| (along - floor).max(0), |along: S::i16s| (-floor - along).max(0));
-    let shares =
-        [ahead(gx), ahead(rising), ahead(gy), ahead(falling), behind(gx), behind(rising), behind(gy), behind(falling)];
+    let mut shares = [floor; DIRECTIONS];
+    for (direction, along) in [gx, rising, gy, falling].into_iter().enumerate() {
+        (shares[direction], shares[direction + DIRECTIONS / 2]) = ((along - floor).max(0), (-floor - along).max(0));
+    }
     (shares, magnitude)
 }

@@ -6,10 +6,14 @@ use fearless_simd_macros::simd;
 
 /// Values in a [`Code`].
 pub const CODE_WIDTH: usize = 32;
-/// A unit vector times 127.
+/// A unit vector times 127. Reversing an image's contrast leaves its first half, the *even* one, as it is, and negates
+/// its second, *odd* half. So one comparison also finds the window that is bright by day and dark by night.
 pub type Code = [i8; CODE_WIDTH];
 /// The similarity of a code to itself.
 pub const CODE_ONE: f32 = 127.0 * 127.0;
+
+/// A penalty that no reversed match can make up for.
+pub const NO_REVERSAL: f32 = 2.0;
 
 const PAIRS: usize = CODE_WIDTH / 2;
 /// Queries are laid out in groups of this many: four of the widest vectors.
@@ -35,10 +39,13 @@ pub fn byte_of(value: f32) -> i8 {
     (value + 12_582_912.0).to_bits() as i8
 }
 
-/// The cosine between two codes.
+/// The cosine between two codes or, if that is more, the cosine with the contrast of one reversed, less a penalty.
 #[inline]
-pub fn similarity(a: &Code, b: &Code) -> f32 {
-    a.iter().zip(b).map(|(&a, &b)| i32::from(a) * i32::from(b)).sum::<i32>() as f32 / CODE_ONE
+pub fn similarity(a: &Code, b: &Code, reversal_penalty: f32) -> f32 {
+    let dot =
+        |a: &[i8], b: &[i8]| a.iter().zip(b).map(|(&a, &b)| i32::from(a) * i32::from(b)).sum::<i32>() as f32 / CODE_ONE;
+    let (even, odd) = (dot(&a[..PAIRS], &b[..PAIRS]), dot(&a[PAIRS..], &b[PAIRS..]));
+    even + odd.max(-odd - reversal_penalty)
 }
 
 /// A target and its similarity in one word, so that a single comparison orders both.
@@ -57,11 +64,15 @@ impl Neighbour {
     }
 }
 
+/// By pair of values, then query: one vector holds the same two values of many queries.
+#[derive(Clone)]
+#[repr(align(64))]
+struct Group([[[i16; 2]; GROUP]; PAIRS]);
+
 /// Matches one set of queries against sets of targets, keeping its working memory.
 pub struct Matcher {
     level: Level,
-    /// By group, then pair of values, then query: one vector holds the same two values of many queries.
-    queries: Vec<[[[i16; 2]; GROUP]; PAIRS]>,
+    queries: Vec<Group>,
     count: usize,
     targets: Vec<[i16; CODE_WIDTH]>,
     nearest: Vec<[Neighbour; KEPT]>,
@@ -85,8 +96,8 @@ impl Matcher {
     /// Sets the queries for the searches that follow.
     pub fn set_queries(&mut self, queries: &[Code]) {
         self.count = queries.len();
-        self.queries.resize(queries.len().div_ceil(GROUP), [[[0; 2]; GROUP]; PAIRS]);
-        for (codes, group) in queries.chunks(GROUP).zip(&mut self.queries) {
+        self.queries.resize(queries.len().div_ceil(GROUP), Group([[[0; 2]; GROUP]; PAIRS]));
+        for (codes, Group(group)) in queries.chunks(GROUP).zip(&mut self.queries) {
             for (slot, code) in codes.iter().enumerate() {
                 for (pairs, pair) in group.iter_mut().zip(code.as_chunks::<2>().0) {
                     pairs[slot] = pair.map(i16::from);
@@ -95,33 +106,33 @@ impl Matcher {
         }
     }
 
-    /// Each query's three most similar targets, best first.
-    pub fn nearest<'a>(&mut self, targets: impl IntoIterator<Item = &'a Code>) -> &[[Neighbour; KEPT]] {
+    /// Each query's three best targets by [`similarity`], in order.
+    pub fn nearest<'a>(
+        &mut self,
+        targets: impl IntoIterator<Item = &'a Code>,
+        reversal_penalty: f32,
+    ) -> &[[Neighbour; KEPT]] {
         self.targets.clear();
         self.targets.extend(targets.into_iter().take(Self::MAX_TARGETS).map(|code| code.map(i16::from)));
         self.nearest.clear();
-        dispatch!(self.level, simd => self.search(simd));
+        dispatch!(self.level, simd => self.search(simd, (reversal_penalty.min(NO_REVERSAL) * CODE_ONE) as i32));
         &self.nearest[..self.count]
     }
 
     #[simd]
-    fn search<S: Simd>(&mut self, simd: S) {
+    fn search<S: Simd>(&mut self, simd: S, penalty: i32) {
         let lanes = S::i32s::LEN;
         let targets: &[[i16; CODE_WIDTH]] = &self.targets;
-        for group in &self.queries {
+        for Group(group) in &self.queries {
             for first in (0..GROUP).step_by(4 * lanes) {
                 let mut best = [[S::i32s::splat(simd, i32::MIN | 0xffff); KEPT]; 4];
                 for (index, target) in targets.iter().enumerate() {
-                    let mut sums = [S::i32s::splat(simd, 0); 4];
-                    for (pairs, pair) in group.iter().zip(target.as_chunks::<2>().0) {
-                        let pair: S::i16s = S::i32s::splat(simd, bytemuck::cast(*pair)).bitcast();
-                        for (part, sum) in sums.iter_mut().enumerate() {
-                            let queries = pairs[first + part * lanes..][..lanes].as_flattened();
-                            *sum += S::i16s::from_slice(simd, queries).pairwise_dot_product(pair);
-                        }
-                    }
-                    for (sum, best) in sums.into_iter().zip(&mut best) {
-                        let key = (sum << 16) | index as i32;
+                    let target = target.as_chunks::<2>().0;
+                    let evens = dot_halves(simd, &group[..PAIRS / 2], first, &target[..PAIRS / 2]);
+                    let odds = dot_halves(simd, &group[PAIRS / 2..], first, &target[PAIRS / 2..]);
+                    for (part, best) in best.iter_mut().enumerate() {
+                        let key = ((evens[part] + odds[part].max(S::i32s::splat(simd, -penalty) - odds[part])) << 16)
+                            | index as i32;
                         *best = [best[0].max(key), best[1].max(best[0].min(key)), best[2].max(best[1].min(key))];
                     }
                 }
@@ -132,4 +143,18 @@ impl Matcher {
             }
         }
     }
+}
+
+/// The products of half a target with four vectors of queries, from the `first` on.
+#[inline(always)]
+fn dot_halves<S: Simd>(simd: S, group: &[[[i16; 2]; GROUP]], first: usize, target: &[[i16; 2]]) -> [S::i32s; 4] {
+    let (mut sums, lanes) = ([S::i32s::splat(simd, 0); 4], S::i32s::LEN);
+    for (pairs, pair) in group.iter().zip(target) {
+        let pair: S::i16s = S::i32s::splat(simd, bytemuck::cast(*pair)).bitcast();
+        for (part, sum) in sums.iter_mut().enumerate() {
+            *sum += S::i16s::from_slice(simd, pairs[first + part * lanes..][..lanes].as_flattened())
+                .pairwise_dot_product(pair);
+        }
+    }
+    sums
 }

@@ -23,6 +23,13 @@ pub fn load_f32<S: Simd>(simd: S, values: &[f32], at: usize) -> S::f32s {
     S::f32s::from_slice(simd, &values[at..at + S::f32s::LEN])
 }
 
+/// [1 2 1] over the three values from `at` on.
+#[inline(always)]
+fn blur_across<S: Simd>(simd: S, values: &[i16], at: usize) -> S::i16s {
+    let three = &values[at..at + S::i16s::LEN + 2];
+    load_i16(simd, three, 0) + (load_i16(simd, three, 1) << 1) + load_i16(simd, three, 2)
+}
+
 /// Kernels run over `values` as one long row. What wraps around a row's end stays in the outermost padding.
 #[derive(Default)]
 pub struct Plane {
@@ -79,19 +86,36 @@ impl Plane {
         self.reshape(source.size);
         let (stride, lanes) = (self.stride, S::i16s::LEN);
         let end = self.values.len() - 2 * stride;
-        for (index, out) in self.values[2 * stride..end].chunks_exact_mut(lanes).enumerate() {
-            let at = 2 * stride + index * lanes;
-            let across = |centre: usize| {
-                let row = &source.values[centre - 1..centre + 1 + lanes];
-                load_i16(simd, row, 0) + (load_i16(simd, row, 1) << 1) + load_i16(simd, row, 2)
-            };
-            // Sums of up to 16 bits wrap the sign, so the shift is unsigned.
-            let sum: S::u16s = (across(at - stride) + (across(at) << 1) + across(at + stride)).bitcast();
-            (sum >> shift).bitcast::<S::i16s>().store_slice(out);
+        for (y, row) in self.values[2 * stride..end].chunks_exact_mut(stride).enumerate() {
+            let [above, at, below] = [1, 2, 3].map(|step| &source.values[(y + step) * stride - 1..][..stride + 2]);
+            for (x, out) in (0..stride).step_by(lanes).zip(row.chunks_exact_mut(lanes)) {
+                let sum = blur_across(simd, above, x) + (blur_across(simd, at, x) << 1) + blur_across(simd, below, x);
+                // Sums of up to 16 bits wrap the sign, so the shift is unsigned.
+                (sum.cast_unsigned() >> shift).cast_signed().store_slice(out);
+            }
         }
         self.values.copy_within(2 * stride..3 * stride, 0);
         self.values.copy_within(2 * stride..3 * stride, stride);
         self.values.copy_within(end - stride..end, end);
+    }
+
+    /// Becomes `source` at two thirds of the size, by averaging over each new pixel's area.
+    #[simd]
+    pub fn reduce_from<S: Simd>(&mut self, _: S, source: &Plane) {
+        self.reshape(Size { width: source.size.width / 3 * 2, height: source.size.height / 3 * 2 });
+        for y in 0..self.size.height {
+            let [whole, shared] = [y / 2 * 3 + y % 2 * 2, y / 2 * 3 + 1]
+                .map(|row| source.values[(row + PAD) * source.stride + PAD..][..source.size.width].as_chunks::<3>().0);
+            for ((out, whole), shared) in self.row_mut(y).as_chunks_mut::<2>().0.iter_mut().zip(whole).zip(shared) {
+                let column = |x: usize| whole[x].wrapping_mul(2).wrapping_add(shared[x]) as u16;
+                // 28/256 is near enough to a ninth.
+                let mean = |x: usize| {
+                    (column(x).wrapping_mul(2).wrapping_add(column(1)).wrapping_mul(28).wrapping_add(128) >> 8) as i16
+                };
+                *out = [mean(0), mean(2)];
+            }
+        }
+        self.repeat_edges();
     }
 
     /// Becomes `source` at half the size, by averaging 2x2 blocks.
@@ -102,8 +126,9 @@ impl Plane {
         for y in 0..self.size.height {
             let (from, to) = ((2 * y + PAD) * source.stride + PAD, (y + PAD) * self.stride + PAD);
             for x in (0..self.size.width).step_by(lanes) {
-                let down = |at| load_i16(simd, &source.values, at) + load_i16(simd, &source.values, at + source.stride);
-                let (even, odd) = down(from + 2 * x).deinterleave(down(from + 2 * x + lanes));
+                let [upper, lower] = [0, source.stride].map(|down| &source.values[from + down + 2 * x..][..2 * lanes]);
+                let left = load_i16(simd, upper, 0) + load_i16(simd, lower, 0);
+                let (even, odd) = left.deinterleave(load_i16(simd, upper, lanes) + load_i16(simd, lower, lanes));
                 ((even + odd + 2) >> 2).store_slice(&mut self.values[to + x..][..lanes]);
             }
         }

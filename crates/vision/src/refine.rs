@@ -16,15 +16,10 @@ const BLUR: [f32; 4] = [20.0, 15.0, 6.0, 1.0];
 pub fn position<S: Simd>(simd: S, smooth: &Plane, corner: Corner) -> [f32; 2] {
     let (left, top, stride) = (2 * usize::from(corner.x) - 2, 2 * usize::from(corner.y) - 2, smooth.stride);
     let patch = &smooth.values[(top - 4) * stride + left - 4..][..(SIDE + 7) * stride + 18];
-    let value = |at: usize| i16x16::from_slice(simd, &patch[at..at + 16]);
-    let float = |values: i16x16<S>| {
-        let (low, high) = values.widen();
-        low.combine(high).to_float::<f32x16<S>>()
-    };
     let mut products = [[f32x16::splat(simd, 0.0); SIDE + 6]; 3];
     for row in 0..SIDE + 6 {
         let at = (row + 1) * stride + 1;
-        let (gx, gy) = (float(value(at + 1) - value(at - 1)), float(value(at + stride) - value(at - stride)));
+        let (gx, gy) = (difference(simd, patch, at, 1), difference(simd, patch, at, stride));
         (products[0][row], products[1][row], products[2][row]) = (gx * gx, gx * gy, gy * gy);
     }
     let mut response = [[0.0; 16]; SIDE];
@@ -42,13 +37,24 @@ pub fn position<S: Simd>(simd: S, smooth: &Plane, corner: Corner) -> [f32; 2] {
     [(left + x) as f32 + across, (top + y) as f32 + down]
 }
 
+/// The values `step` after `at`, less those `step` before.
+#[inline(always)]
+fn difference<S: Simd>(simd: S, values: &[i16], at: usize, step: usize) -> f32x16<S> {
+    let (low, high) = (i16x16::from_slice(simd, &values[at + step..][..16])
+        - i16x16::from_slice(simd, &values[at - step..][..16]))
+    .widen();
+    low.combine(high).to_float()
+}
+
+#[inline(always)]
+fn weigh<S: Simd>(taps: [f32x16<S>; 7]) -> f32x16<S> {
+    let outer = (taps[1] + taps[5]).mul_add(BLUR[2], taps[0] + taps[6]);
+    taps[3].mul_add(BLUR[0], (taps[2] + taps[4]).mul_add(BLUR[1], outer))
+}
+
 /// Blurs seven rows down to one, then that row across. Lane i of the result is centred on lane i + 3.
 #[inline(always)]
 fn blur<S: Simd>(rows: &[f32x16<S>]) -> f32x16<S> {
-    let weigh = |taps: [f32x16<S>; 7]| {
-        let outer = (taps[1] + taps[5]).mul_add(BLUR[2], taps[0] + taps[6]);
-        taps[3].mul_add(BLUR[0], (taps[2] + taps[4]).mul_add(BLUR[1], outer))
-    };
     let row = weigh([rows[0], rows[1], rows[2], rows[3], rows[4], rows[5], rows[6]]);
     weigh([
         row,

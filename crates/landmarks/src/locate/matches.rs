@@ -52,13 +52,19 @@ impl<S: Simd> Lanes<S> {
     /// The points where a group's landmarks appear, their inverse depths, and the errors there in pixels.
     #[inline(always)]
     fn reproject(&self, simd: S, group: &Group) -> ([f32x16<S>; 2], f32x16<S>, [f32x16<S>; 2]) {
-        let load = |values: &[f32; LANES]| f32x16::load_array_ref(simd, values);
-        let [x, y, z] = [load(&group.position[0]), load(&group.position[1]), load(&group.position[2])];
-        let along = |row: &[f32x16<S>; 4]| x.mul_add(row[0], y.mul_add(row[1], z.mul_add(row[2], row[3])));
-        let depth = along(&self.0[2]);
-        let inverse_depth = depth.simd_gt(NEAREST_M).select(depth.recip(), f32x16::splat(simd, f32::NAN));
-        let (u, v, weight) = (along(&self.0[0]) * inverse_depth, along(&self.0[1]) * inverse_depth, load(&group.px_per_unit));
-        ([u, v], inverse_depth, [(u - load(&group.point[0])) * weight, (v - load(&group.point[1])) * weight])
+        let (x, y, z) =
+            (load(simd, &group.position[0]), load(simd, &group.position[1]), load(simd, &group.position[2]));
+        let mut seen = [x; 3];
+        for (seen, row) in seen.iter_mut().zip(&self.0) {
+            *seen = x.mul_add(row[0], y.mul_add(row[1], z.mul_add(row[2], row[3])));
+        }
+        let inverse_depth = seen[2].simd_gt(NEAREST_M).select(seen[2].recip(), f32x16::splat(simd, f32::NAN));
+        let (u, v, weight) = (seen[0] * inverse_depth, seen[1] * inverse_depth, load(simd, &group.px_per_unit));
+        (
+            [u, v],
+            inverse_depth,
+            [(u - load(simd, &group.point[0])) * weight, (v - load(simd, &group.point[1])) * weight],
+        )
     }
 
     #[inline(always)]
@@ -66,6 +72,11 @@ impl<S: Simd> Lanes<S> {
         let (_, _, [across, down]) = self.reproject(simd, group);
         across.mul_add(across, down * down).simd_lt(limit_px * limit_px).to_bitmask()
     }
+}
+
+#[inline(always)]
+fn load<S: Simd>(simd: S, values: &[f32; LANES]) -> f32x16<S> {
+    f32x16::load_array_ref(simd, values)
 }
 
 impl Matches {
@@ -129,12 +140,15 @@ impl Matches {
             let ([u, v], inverse_depth, [across, down]) = pose.reproject(simd, group);
             let squared = across.mul_add(across, down * down);
             let inside = squared.simd_lt(limit_px * limit_px);
-            let kept = |values: f32x16<S>| inside.select(values, zero);
-            let weight = kept(squared.mul_add((scale_px * scale_px).recip(), 1.0).recip());
-            let (u, v, gain) = (kept(u), kept(v), kept(f32x16::load_array_ref(simd, &group.px_per_unit)));
-            let near = gain * kept(inverse_depth);
-            let by_across = [-gain * u * v, gain * u.mul_add(u, 1.0), -gain * v, near, zero, -near * u, kept(across)];
-            let by_down = [-gain * v.mul_add(v, 1.0), gain * u * v, gain * u, zero, near, -near * v, kept(down)];
+            let weight = squared.mul_add((scale_px * scale_px).recip(), 1.0).recip();
+            let mut terms = [weight, u, v, load(simd, &group.px_per_unit), inverse_depth, across, down];
+            for term in &mut terms {
+                *term = inside.select(*term, zero);
+            }
+            let [weight, u, v, gain, inverse_depth, across, down] = terms;
+            let near = gain * inverse_depth;
+            let by_across = [-gain * u * v, gain * u.mul_add(u, 1.0), -gain * v, near, zero, -near * u, across];
+            let by_down = [-gain * v.mul_add(v, 1.0), gain * u * v, gain * u, zero, near, -near * v, down];
             for row in 0..7 {
                 let (a, b) = (by_across[row] * weight, by_down[row] * weight);
                 for column in 0..=row {

@@ -1,5 +1,6 @@
 //! Locating: from one image to a pose, or a refusal.
 
+mod evidence;
 mod fix;
 mod guided;
 mod judge;
@@ -24,6 +25,12 @@ use std::sync::Arc;
 
 /// An image with fewer keypoints is not searched for.
 const MIN_KEYPOINTS: usize = 20;
+const MAX_PLACES: usize = 6;
+/// After a fix with this much evidence, only places with this share of the best likeness are tried.
+const STRONG_EVIDENCE: f64 = 70.0;
+const RIVAL_LIKENESS: f32 = 0.65;
+/// A rival is sought hard enough to find it if it has the best fix's blind inliers divided by this.
+const RIVAL_INLIER_DIVISOR: usize = 5;
 
 pub struct Locator {
     map: Arc<LandmarkMap>,
@@ -55,18 +62,28 @@ impl Answerer for Locator {
         let room_scores = shortlist::room_scores(map, &search.ranked);
 
         let stance = Stance::new(map.pose_kind, &camera.mount, query.mount_height_known);
-        let (mut fixes, mut tried) = (Vec::<Fix>::new(), 0);
-        let top = search.ranked.first().map_or(0.0, |x| x.0);
-        while let Some(place) = places::take_place(map, &mut search.ranked, &mut solver.landmarks) {
-            tried += 1;
-            let best = fixes.iter().max_by_key(|fix| fix.inliers);
-            if tried > crate::knob("NP", 5.0) as usize || best.is_some_and(|b| b.support() > crate::knob("SURE", 60.0) as usize && place.likeness < crate::knob("LK", 0.6) as f32 * top) {
-                break;
-            }
-            let wanted = best.map_or(0, |best| best.blind_inliers / 2);
-            fixes.extend(dispatch!(Level::new(), simd => solver.fix(simd, map, sightings, &stance, &place, wanted)));
-        }
-        if crate::knob("DBG", 0.0) > 0.0 { eprintln!("FIX {}", fixes.iter().map(|f| f.debug.clone()).collect::<Vec<_>>().join(" | ")); }
+        let fixes = search_places(map, sightings, &stance, &mut search.ranked, solver);
         Verdict { candidates: judge::judge(map, fixes), room_scores }
     }
+}
+
+/// Tries the shortlist's places in turn. A good fix does not end the search while a place nearly as alike remains.
+fn search_places(
+    map: &LandmarkMap,
+    sightings: &Sightings,
+    stance: &Stance,
+    shortlist: &mut Vec<(f32, usize)>,
+    solver: &mut Solver,
+) -> Vec<Fix> {
+    let (mut fixes, best_likeness) = (Vec::<Fix>::new(), shortlist.first().map_or(0.0, |&(likeness, _)| likeness));
+    for _ in 0..MAX_PLACES {
+        let Some(place) = places::take_place(map, shortlist, &mut solver.landmarks) else { break };
+        let best = fixes.iter().max_by(|a, b| a.evidence.total_cmp(&b.evidence));
+        if best.is_some_and(|best| best.evidence > STRONG_EVIDENCE) && place.likeness < RIVAL_LIKENESS * best_likeness {
+            break;
+        }
+        let wanted = best.map_or(0, |best| best.blind_inliers / RIVAL_INLIER_DIVISOR);
+        fixes.extend(dispatch!(Level::new(), simd => solver.fix(simd, map, sightings, stance, &place, wanted)));
+    }
+    fixes
 }

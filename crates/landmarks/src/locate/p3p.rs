@@ -28,7 +28,9 @@ impl OpticalFromLocal {
 #[inline]
 pub fn solve(rays: &[Vector3<f64>; 3], points: &[Vector3<f64>; 3], mut found: impl FnMut(OpticalFromLocal)) {
     let (side_01, side_02) = (points[1] - points[0], points[2] - points[0]);
-    let Some(from_sides) = Matrix3::from_columns(&[side_01, side_02, side_01.cross(&side_02)]).try_inverse() else { return };
+    let Some(from_sides) = Matrix3::from_columns(&[side_01, side_02, side_01.cross(&side_02)]).try_inverse() else {
+        return;
+    };
     let (cos_01, cos_02, cos_12) = (rays[0].dot(&rays[1]), rays[0].dot(&rays[2]), rays[1].dot(&rays[2]));
     let squared_12 = (points[2] - points[1]).norm_squared();
     let (a, b) = (side_01.norm_squared() / squared_12, side_02.norm_squared() / squared_12);
@@ -112,7 +114,8 @@ mod tests {
         for _ in 0..2000 {
             let (rotation, translation) = (Rotation3::new(vector(2.0)), vector(10.0));
             let seen = [(); 3].map(|()| vector(2.0) + Vector3::z() * 4.0);
-            let (rays, points) = (seen.map(|seen| seen.normalize()), seen.map(|seen| rotation.inverse() * (seen - translation)));
+            let (rays, points) =
+                (seen.map(|seen| seen.normalize()), seen.map(|seen| rotation.inverse() * (seen - translation)));
             let mut closest = f64::INFINITY;
             solve(&rays, &points, |pose| {
                 for (ray, point) in rays.iter().zip(&points) {

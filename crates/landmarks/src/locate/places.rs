@@ -5,11 +5,11 @@ use crate::model::LandmarkMap;
 use hereabouts_vision::Matcher;
 
 /// Views that share this many landmarks with a place's best view belong to that place.
-const MIN_SHARED: usize = 8;
+const MIN_SHARED: usize = 30;
 /// The views whose landmarks stand for a place.
 const VIEWS_A_PLACE: usize = 6;
 /// The views whose landmarks are looked for from a pose.
-const VIEWS_AROUND: usize = 10;
+const VIEWS_AROUND: usize = 20;
 /// The metres that a radian between two views' axes counts for.
 const TURN_WEIGHT: f32 = 2.5;
 
@@ -53,10 +53,12 @@ impl LandmarkSet {
     pub fn gather_around(&mut self, map: &LandmarkMap, place: &Place, pose: &OpticalFromLocal) {
         let mut ranked = std::mem::take(&mut self.ranked);
         let (centre, forward) = (pose.centre().cast::<f32>(), pose.forward().cast::<f32>());
-        let distances = map.views.iter().map(|view| (view.centre - centre).norm_squared() + TURN_WEIGHT.powi(2) * (view.forward - forward).norm_squared());
+        let distances = map.views.iter().map(|view| {
+            (view.centre - centre).norm_squared() + TURN_WEIGHT.powi(2) * (view.forward - forward).norm_squared()
+        });
         ranked.clear();
         ranked.extend(distances.map(|distance| -distance).zip(0..));
-        keep_best(&mut ranked, crate::knob("VA", VIEWS_AROUND as f64) as usize);
+        keep_best(&mut ranked, VIEWS_AROUND);
         self.gather(map, place.views.iter().copied().chain(ranked.iter().map(|&(_, view)| view)));
         self.ranked = ranked;
     }
@@ -76,11 +78,12 @@ pub fn keep_best(ranked: &mut Vec<(f32, usize)>, count: usize) {
 pub fn take_place(map: &LandmarkMap, ranked: &mut Vec<(f32, usize)>, set: &mut LandmarkSet) -> Option<Place> {
     let &(likeness, best) = ranked.first()?;
     set.gather(map, [best]);
-    let shared = |view: usize| map.landmarks_of_view[view].iter().filter(|&&landmark| set.held[landmark as usize]).count();
-    let (mut views, most) = (Vec::new(), crate::knob("VP", VIEWS_A_PLACE as f64) as usize);
+    let shared =
+        |view: usize| map.landmarks_of_view[view].iter().filter(|&&landmark| set.held[landmark as usize]).count();
+    let mut views = Vec::new();
     ranked.retain(|&(_, view)| {
-        let belongs = view == best || shared(view) >= crate::knob("MS", MIN_SHARED as f64) as usize;
-        if belongs && views.len() < most {
+        let belongs = view == best || shared(view) >= MIN_SHARED;
+        if belongs && views.len() < VIEWS_A_PLACE {
             views.push(view);
         }
         !belongs

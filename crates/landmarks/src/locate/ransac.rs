@@ -9,9 +9,9 @@ use fearless_simd_macros::simd;
 use rand::RngExt;
 
 /// How far an inlier may be from its landmark.
-pub const LIMIT_PX: f32 = 4.0;
+const LIMIT_PX: f32 = 4.0;
 /// Fewer inliers than this are not worth following up.
-pub const MIN_INLIERS: usize = 8;
+const MIN_INLIERS: usize = 8;
 const MIN_TRIALS: usize = 30;
 const MAX_TRIALS: usize = 1000;
 /// Sampling stops when this many all-inlier samples are expected to have been drawn.
@@ -23,14 +23,19 @@ const SLACK: f64 = 2.0;
 ///
 /// A pose with fewer than `wanted` inliers is of no use to the caller, which bounds the search.
 #[simd]
-pub fn best_pose<S: Simd>(simd: S, matches: &Matches, stance: &Stance, wanted: usize) -> Option<(OpticalFromLocal, usize)> {
+pub fn best_pose<S: Simd>(
+    simd: S,
+    matches: &Matches,
+    stance: &Stance,
+    wanted: usize,
+) -> Option<(OpticalFromLocal, usize)> {
     let wanted = wanted.max(MIN_INLIERS);
     if matches.len() < wanted {
         return None;
     }
-    let limit = crate::knob("RL", LIMIT_PX as f64) as f32;
-    let most = crate::knob("RT", MAX_TRIALS as f64) as usize;
-    let trials_for = |inliers: usize| ((EXPECTED_HITS * (matches.len() as f64 / inliers as f64).powi(3)) as usize).clamp(MIN_TRIALS, most);
+    let trials_for = |inliers: usize| {
+        ((EXPECTED_HITS * (matches.len() as f64 / inliers as f64).powi(3)) as usize).clamp(MIN_TRIALS, MAX_TRIALS)
+    };
     // The same seed for every image: no answer depends on those before it.
     let mut random = hereabouts_core::seeded(0);
     let (mut best, mut best_raw, mut trials, mut trial) = (None::<(OpticalFromLocal, usize)>, 4, trials_for(wanted), 0);
@@ -46,13 +51,17 @@ pub fn best_pose<S: Simd>(simd: S, matches: &Matches, stance: &Stance, wanted: u
             if !stance.allows(&pose, SLACK) {
                 return;
             }
-            let raw = matches.count_inliers(simd, &pose, 1.5 * limit);
+            let raw = matches.count_inliers(simd, &pose, 1.5 * LIMIT_PX);
             if raw <= best_raw {
                 return;
             }
             best_raw = raw;
-            let Some(pose) = refine(simd, matches, pose, limit, 3.0 * limit).and_then(|pose| refine(simd, matches, pose, limit / 2.0, limit)) else { return };
-            let inliers = matches.count_inliers(simd, &pose, limit);
+            let Some(pose) = refine(simd, matches, pose, LIMIT_PX, 3.0 * LIMIT_PX)
+                .and_then(|pose| refine(simd, matches, pose, LIMIT_PX / 2.0, LIMIT_PX))
+            else {
+                return;
+            };
+            let inliers = matches.count_inliers(simd, &pose, LIMIT_PX);
             if best.is_none_or(|(_, most)| inliers > most) && stance.allows(&pose, SLACK) {
                 (best, trials) = (Some((pose, inliers)), trials_for(inliers.max(wanted)));
             }

@@ -4,7 +4,7 @@ use super::places::keep_best;
 use crate::model::LandmarkMap;
 use hereabouts_core::Estimate;
 
-const VIEWS: usize = 20;
+const VIEWS: usize = 30;
 /// With a prior, only views within this distance of it, plus three of its deviations, are considered.
 const PRIOR_REACH_M: f64 = 3.0;
 /// A view this much less alike than another has about a third of its vote for the room.
@@ -17,7 +17,7 @@ pub fn cut(map: &LandmarkMap, ranked: &mut Vec<(f32, usize)>, prior: Option<&Est
         let reach = PRIOR_REACH_M + 3.0 * prior.covariance.fixed_view::<3, 3>(0, 0).trace().sqrt();
         ranked.retain(|&(_, view)| (map.views[view].centre.cast() - centre).norm() < reach);
     }
-    keep_best(ranked, crate::knob("NV", VIEWS as f64) as usize);
+    keep_best(ranked, VIEWS);
 }
 
 /// Each room's share of the shortlist's votes.

@@ -2,7 +2,7 @@
 
 use super::p3p::OpticalFromLocal;
 use hereabouts_core::{Mount, Pose, PoseKind, pose};
-use nalgebra::{Rotation3, UnitQuaternion, Vector3};
+use nalgebra::{Matrix6, Rotation3, UnitQuaternion, Vector3};
 
 /// How far a base may lean, in radians, and rise or sink. A walking robot does both.
 const MAX_TILT: f64 = 0.3;
@@ -27,21 +27,32 @@ impl Stance {
         let Some(up) = self.up else { return true };
         let vertical = pose.rotation.column(2);
         let rise = -vertical.dot(&pose.translation) - self.base_from_optical.translation.z;
-        (vertical - up).norm_squared() < (slack * MAX_TILT).powi(2) && (!self.height_known || rise.abs() < slack * MAX_HEIGHT_M)
+        (vertical - up).norm_squared() < (slack * MAX_TILT).powi(2)
+            && (!self.height_known || rise.abs() < slack * MAX_HEIGHT_M)
     }
 
-    /// The arm on which a turn of the camera swings the base.
-    pub fn lever(&self, local_from_base: &Pose, pose: &OpticalFromLocal) -> Vector3<f64> {
-        let arm = local_from_base.translation.vector - pose.centre();
-        if self.up.is_some() { arm.xy().push(0.0) } else { arm }
-    }
-
+    /// The base's pose, and the derivative of its position and rotation by a step of the refinement.
+    ///
     /// A lean is taken for the body's or the mast's, so the base stays under the camera, as a `base_footprint` does.
-    pub fn local_from_base(&self, pose: &OpticalFromLocal) -> Pose {
-        let rotation = UnitQuaternion::from_rotation_matrix(&Rotation3::from_matrix_unchecked(pose.rotation.transpose()));
-        let mut base = Pose::from_parts(pose.centre().into(), UnitQuaternion::new_normalize(*rotation) / self.base_from_optical.rotation);
-        let lever_frame = if self.up.is_some() { pose::flattened(&base) } else { base };
-        base.translation.vector -= lever_frame * self.base_from_optical.translation.vector;
-        base
+    pub fn local_from_base(&self, pose: &OpticalFromLocal) -> (Pose, Matrix6<f64>) {
+        let rotation =
+            UnitQuaternion::from_rotation_matrix(&Rotation3::from_matrix_unchecked(pose.rotation.transpose()));
+        let mut base = Pose::from_parts(
+            pose.centre().into(),
+            UnitQuaternion::new_normalize(*rotation) / self.base_from_optical.rotation,
+        );
+        let offset = self.base_from_optical.translation.vector;
+        let (arm, height) = match self.up {
+            Some(_) => (pose::flattened(&base) * offset.xy().push(0.0), offset.z),
+            None => (base * offset, 0.0),
+        };
+        base.translation.vector -= arm + Vector3::z() * height;
+
+        // A turn w and a shift s of the scene, in optical axes, turn the base by -w and move it by w x arm - s.
+        let (local_from_optical, mut by_step) = (pose.rotation.transpose(), Matrix6::zeros());
+        by_step.fixed_view_mut::<3, 3>(0, 0).copy_from(&(-arm.cross_matrix() * local_from_optical));
+        by_step.fixed_view_mut::<3, 3>(0, 3).copy_from(&-local_from_optical);
+        by_step.fixed_view_mut::<3, 3>(3, 0).copy_from(&-local_from_optical);
+        (base, by_step)
     }
 }

@@ -12,16 +12,28 @@ use nalgebra::{Vector3, Vector6};
 use rayon::prelude::*;
 
 /// The landmarks that a view gets in the map.
-const QUOTA: usize = 400;
+const QUOTA: usize = 600;
+/// A small site keeps up to this many whatever the quota, since its map is small anyway.
+const LEAST_LANDMARKS: usize = 20_000;
 /// Frames whose drifts are averaged to tell the map's lasting error from the poses' jitter.
 const STRETCH: usize = 60;
 
 /// `raised_m` lifts everything, for cameras whose height was found after the adjustment.
-pub fn map(lesson: &Lesson, drive: &Drive, bundle: &Bundle, structure: &Structure, raised_m: f64, random: &mut Random) -> LandmarkMap {
+pub fn map(
+    lesson: &Lesson,
+    drive: &Drive,
+    bundle: &Bundle,
+    structure: &Structure,
+    raised_m: f64,
+    random: &mut Random,
+) -> LandmarkMap {
     lesson.progress.begin("Learning the site's looks", 2);
-    let kept = thin(bundle, structure, crate::knob("MQ", QUOTA as f64) as usize);
+    let kept = thin(bundle, structure, QUOTA, LEAST_LANDMARKS);
     let codebook = codebook::learn(bundle.views, &kept, random);
-    let looks: Vec<_> = (0..kept.positions.len()).into_par_iter().map(|landmark| codebook::mean_look(bundle.views, &kept, landmark)).collect();
+    let looks: Vec<_> = (0..kept.positions.len())
+        .into_par_iter()
+        .map(|landmark| codebook::mean_look(bundle.views, &kept, landmark))
+        .collect();
     lesson.progress.step();
 
     let counts = landmark_counts(bundle, structure);
@@ -33,7 +45,8 @@ pub fn map(lesson: &Lesson, drive: &Drive, bundle: &Bundle, structure: &Structur
     lesson.progress.step();
 
     let raise = Vector3::z() * raised_m;
-    let sightings = kept.tracks.iter().zip(0..).flat_map(|(track, landmark)| track.iter().map(move |seen| (seen.view(), landmark)));
+    let sightings =
+        kept.tracks.iter().zip(0..).flat_map(|(track, landmark)| track.iter().map(move |seen| (seen.view(), landmark)));
     let landmarks_of_view = Lists::grouped(counts.len(), sightings);
     let taught_view = |&view: &usize| TaughtView {
         centre: (bundle.local_from_optical[view].translation.vector + raise).cast(),
@@ -58,11 +71,14 @@ pub fn map(lesson: &Lesson, drive: &Drive, bundle: &Bundle, structure: &Structur
 fn accuracy(bundle: &Bundle, views: &[usize]) -> [f64; 2] {
     let drift_in_local = |&view: &usize| {
         let (drift, turn) = (bundle.drift(view), bundle.views[view].local_from_base.rotation);
-        Vector6::from_iterator((turn * drift.xyz()).iter().chain(&(turn * drift.fixed_rows::<3>(3).into_owned())).copied())
+        Vector6::from_iterator(
+            (turn * drift.xyz()).iter().chain(&(turn * drift.fixed_rows::<3>(3).into_owned())).copied(),
+        )
     };
     let drifts: Vec<_> = views.iter().map(drift_in_local).collect();
     let stretch = STRETCH.min(drifts.len().div_ceil(6)).max(1);
-    let means: Vec<Vector6<f64>> = drifts.windows(stretch).map(|part| part.iter().sum::<Vector6<f64>>() / stretch as f64).collect();
+    let means: Vec<Vector6<f64>> =
+        drifts.windows(stretch).map(|part| part.iter().sum::<Vector6<f64>>() / stretch as f64).collect();
     // 95% of normal values lie within two deviations; a high rank, since such errors have long tails.
     let deviation = |axis: usize| stats::quantile(means.iter().map(|mean| mean[axis].abs()), 0.95).unwrap_or(0.0) / 2.0;
     [3..6, 0..3].map(|axes| axes.map(deviation).fold(1e-4, f64::max))

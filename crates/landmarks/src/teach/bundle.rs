@@ -1,9 +1,10 @@
 //! The cameras and the landmarks that reconstruction works on.
 
 use super::views::View;
+use crate::lens_table::LensTable;
 use crate::lists::Lists;
 use hereabouts_core::{Camera, LENS_PARAMETERS, Lens, Mount, Pose, PoseKind};
-use nalgebra::{Matrix3, SVector, Vector2, Vector3, Vector6};
+use nalgebra::{Matrix3, SVector, Vector3, Vector6};
 use rayon::prelude::*;
 
 /// A keypoint of a view.
@@ -68,7 +69,8 @@ impl Rig {
         let mount_deviations = match (kind, mount) {
             (PoseKind::Base, Some(_)) => [0.05, 0.05, 0.05, 0.03, 0.03, 1e-4],
             (PoseKind::Base, None) => [0.3, 0.3, 0.3, 0.3, 0.3, 1e-4],
-            (PoseKind::Camera, _) => [0.02, 0.02, 0.02, 0.02, 0.02, 0.02],
+            // Such poses often come from a depth sensor beside the colour camera.
+            (PoseKind::Camera, _) => [0.02, 0.02, 0.02, 0.01, 0.01, 0.01],
         };
         let (turn, shift) = (usual_miss.max(0.01), (3.0 * usual_miss).max(0.03));
         let pose_deviations = match kind {
@@ -132,10 +134,10 @@ impl<'a> Bundle<'a> {
 
     /// The unit ray of each view's each keypoint, in optical axes. Zero where the lens gives none.
     pub fn rays(&self) -> Vec<Vec<Vector3<f32>>> {
-        let rays = self.views.par_iter().enumerate().map(|(index, view)| {
-            let lens = &self.rig(index).camera.lens;
-            let points = view.keypoints.iter().map(|keypoint| lens.unproject(Vector2::from(keypoint.pixel).cast()));
-            points.map(|point| point.map_or_else(Vector3::zeros, |point| point.push(1.0).normalize().cast())).collect()
+        let tables: Vec<_> = self.rigs.iter().map(|rig| LensTable::new(&rig.camera.lens)).collect();
+        let rays = self.views.par_iter().map(|view| {
+            let points = view.keypoints.iter().map(|keypoint| tables[view.id.run].point(keypoint.pixel));
+            points.map(|point| point.map_or_else(Vector3::zeros, |point| point.push(1.0).normalize())).collect()
         });
         rays.collect()
     }
@@ -149,7 +151,8 @@ impl<'a> Bundle<'a> {
 
 /// The step that [`stepped`] takes from `start` to `end`.
 pub fn difference(end: &Pose, start: &Pose) -> Vector6<f64> {
-    let (turn, shift) = ((end.rotation / start.rotation).scaled_axis(), end.translation.vector - start.translation.vector);
+    let (turn, shift) =
+        ((end.rotation / start.rotation).scaled_axis(), end.translation.vector - start.translation.vector);
     Vector6::new(turn.x, turn.y, turn.z, shift.x, shift.y, shift.z)
 }
 

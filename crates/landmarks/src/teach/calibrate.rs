@@ -98,12 +98,12 @@ impl<'a> Search<'a> {
         if let Some(known) = known_mount {
             let (free, free_cost) = self.best(None);
             let better = if free_cost < 0.8 * cost { free } else { found };
-            if crate::knob("DBG", 0.0) > 0.0 { eprintln!("cost {cost} free {free_cost}"); }
-            if pose::gap(&better.base_from_optical, &known).1 > MAX_MOUNT_ERROR && self.usual_miss(&better) < MAX_USUAL_MISS {
+            if pose::gap(&better.base_from_optical, &known).1 > MAX_MOUNT_ERROR
+                && self.usual_miss(&better) < MAX_USUAL_MISS
+            {
                 return unfit(mount_advice(&better, run.pose_kind));
             }
         }
-        if crate::knob("DBG", 0.0) > 0.0 { eprintln!("pairs {} zoom {} f {} bend {} mount {:?} miss {usual_miss}", self.pairs.len(), found.lens.zoom, found.lens.zoom*self.start.focal_px[0], found.lens.bend, Mount{base_from_optical: found.base_from_optical}.xyz_rpy(run.pose_kind)); }
         if usual_miss > MAX_USUAL_MISS {
             return unfit(format!(
                 "with the best camera, matched points still miss each other by {:.0} degrees; \
@@ -132,7 +132,9 @@ impl<'a> Search<'a> {
         let mut ranked: Vec<_> = guesses.collect::<Vec<_>>().into_par_iter().map(rough_cost).collect();
         ranked.sort_by(|a, b| a.1.total_cmp(&b.1));
         ranked.truncate(STARTS);
-        ranked.par_iter_mut().for_each(|start| *start = self.fit(start.0, known_mount.is_some(), MATCHES / 4, SEARCH_SCALE));
+        ranked
+            .par_iter_mut()
+            .for_each(|start| *start = self.fit(start.0, known_mount.is_some(), MATCHES / 4, SEARCH_SCALE));
         ranked.sort_by(|a, b| a.1.total_cmp(&b.1));
         self.fit(ranked[0].0, known_mount.is_some(), MATCHES, FIT_SCALE)
     }
@@ -149,13 +151,21 @@ impl<'a> Search<'a> {
             ),
         };
         let deviations = [zoom, bend, turn, turn, turn, offset, offset].into();
-        let (step, cost) = minimise(deviations, 15, |step| self.misses(&moved(step), self.pairs.iter(), matches, scale));
+        let (step, cost) =
+            minimise(deviations, 15, |step| self.misses(&moved(step), self.pairs.iter(), matches, scale));
         (moved(&step), cost)
     }
 
-    /// In units of `scale` image widths: in radians, a longer lens would always look better.
-    fn misses<'p>(&self, guess: &Guess, pairs: impl Iterator<Item = &'p Pair>, matches: usize, scale: f64) -> Vec<Vector3<f64>> {
-        let per_radian = guess.lens.zoom * self.start.focal_px[0] / (scale * self.start.size.width as f64);
+    /// In units of `scale` image widths: in radians, a longer lens would always look better. Wide lenses all count as
+    /// one of 90 degrees, or a focal length of zero would look best of all.
+    fn misses<'p>(
+        &self,
+        guess: &Guess,
+        pairs: impl Iterator<Item = &'p Pair>,
+        matches: usize,
+        scale: f64,
+    ) -> Vec<Vector3<f64>> {
+        let per_radian = (guess.lens.zoom * self.start.focal_px[0] / self.start.size.width as f64).max(0.5) / scale;
         let mut misses = Vec::with_capacity(pairs.size_hint().0 * matches);
         for pair in pairs {
             let motion = pair.motion(guess);

@@ -2,14 +2,17 @@
 //!
 //! Teaching holds each descriptor as a *look*: its first 64 principal components, in bytes. Once tracks show which
 //! looks belong together, a *code* keeps the 32 directions that best tell one landmark from another.
+//! Both have an even half and an odd half (see [`Code`]), each learned on its own.
 
 use super::bundle::Structure;
 use super::views::View;
 use hereabouts_core::{Random, stats};
-use hereabouts_learn::{Projection, principal_components};
-use hereabouts_vision::{CODE_WIDTH, Code, DESCRIPTOR_WIDTH, Descriptor, code_of};
+use hereabouts_learn::{Components, Projection, principal_components};
+use hereabouts_vision::{CODE_WIDTH, Code, DESCRIPTOR_WIDTH, Descriptor, byte_of, code_of, opposite_bin};
 
 const LOOK_WIDTH: usize = 64;
+const LOOK_HALF: usize = LOOK_WIDTH / 2;
+const CODE_HALF: usize = CODE_WIDTH / 2;
 /// Components of a unit descriptor stay below about 0.7.
 const LOOK_SCALE: f32 = 180.0;
 /// Landmarks that the codes are learned from.
@@ -24,15 +27,24 @@ pub struct Basis {
 }
 
 impl Basis {
-    pub fn learn(descriptors: Vec<f32>, random: &mut Random) -> Self {
-        let found = principal_components(descriptors, DESCRIPTOR_WIDTH, LOOK_WIDTH, random);
-        Self { projection: Projection::centred(&found.mean, |input, axis| LOOK_SCALE * found.whitened(axis, input, 0.0)) }
+    pub fn learn(descriptors: &[Descriptor], random: &mut Random) -> Self {
+        let halves = [1.0, -1.0].map(|sign| {
+            let part = |values: &Descriptor| {
+                std::array::from_fn::<_, DESCRIPTOR_WIDTH, _>(|bin| {
+                    (values[bin] + sign * values[opposite_bin(bin)]) / 2.0
+                })
+            };
+            principal_components(descriptors.iter().flat_map(part).collect(), DESCRIPTOR_WIDTH, LOOK_HALF, random)
+        });
+        // Only the even half is centred: the odd one must stay free to change its sign.
+        let weight = |input, axis: usize| LOOK_SCALE * halves[axis / LOOK_HALF].whitened(axis % LOOK_HALF, input, 0.0);
+        Self { projection: Projection::centred(&halves[0].mean, weight) }
     }
 
     pub fn looks(&self, descriptors: &[Descriptor]) -> Vec<Look> {
         let mut projected = Vec::new();
         self.projection.apply(descriptors, &mut projected);
-        projected.iter().map(|values| values.map(|value| hereabouts_vision::byte_of(value.clamp(-127.0, 127.0)))).collect()
+        projected.iter().map(|values| values.map(|value| byte_of(value.clamp(-127.0, 127.0)))).collect()
     }
 
     /// The way from descriptors straight to the directions of their codes.
@@ -43,7 +55,7 @@ impl Basis {
 
 /// A code from a look's strongest components. It serves between neighbouring frames, before any tracks exist.
 pub fn plain_code(look: &Look) -> Code {
-    code_of(&std::array::from_fn(|index| f32::from(look[index])))
+    code_of(&std::array::from_fn(|index| f32::from(look[index / CODE_HALF * LOOK_HALF + index % CODE_HALF])))
 }
 
 pub fn codes(codebook: &Codebook, looks: &[[f32; LOOK_WIDTH]]) -> Vec<Code> {
@@ -56,7 +68,9 @@ pub fn codes(codebook: &Codebook, looks: &[[f32; LOOK_WIDTH]]) -> Vec<Code> {
 pub fn mean_look(views: &[View], structure: &Structure, landmark: usize) -> [f32; LOOK_WIDTH] {
     let (track, mut sum) = (&structure.tracks[landmark], [0i32; LOOK_WIDTH]);
     for seen in track {
-        sum.iter_mut().zip(&views[seen.view()].looks[seen.keypoint()]).for_each(|(sum, &value)| *sum += i32::from(value));
+        sum.iter_mut()
+            .zip(&views[seen.view()].looks[seen.keypoint()])
+            .for_each(|(sum, &value)| *sum += i32::from(value));
     }
     sum.map(|sum| sum as f32 / track.len() as f32)
 }
@@ -69,15 +83,28 @@ pub fn learn(views: &[View], structure: &Structure, random: &mut Random) -> Code
         let (track, mean) = (&structure.tracks[landmark], mean_look(views, structure, landmark));
         for seen in stats::spread(track.len(), 4).map(|index| track[index]) {
             let look = &views[seen.view()].looks[seen.keypoint()];
-            changes.extend(look.iter().zip(mean).map(|(&value, mean)| f32::from(value) - mean));
+            changes.push(std::array::from_fn(|index| f32::from(look[index]) - mean[index]));
         }
         means.push(mean);
     }
-    let within = principal_components(changes, LOOK_WIDTH, LOOK_WIDTH, random);
-    let (a, b) = (crate::knob("LA", 1.0) as f32, crate::knob("LB", 0.0) as f32);
-    let level = Projection::<LOOK_WIDTH, LOOK_WIDTH>::centred(&[], |input, axis| within.whitened(axis, input, a));
+    let level: Projection<LOOK_WIDTH, LOOK_WIDTH> = by_halves(&changes, 1.0, random);
     let mut levelled = Vec::new();
     level.apply(&means, &mut levelled);
-    let between = principal_components(levelled.into_flattened(), LOOK_WIDTH, CODE_WIDTH, random);
-    level.then(&Projection::centred(&between.mean, |input, axis| between.whitened(axis, input, b)))
+    level.then(&by_halves(&levelled, 0.0, random))
+}
+
+/// The projection of each half of the vectors onto its own principal axes.
+fn by_halves<const OUT: usize>(
+    vectors: &[[f32; LOOK_WIDTH]],
+    whitening: f32,
+    random: &mut Random,
+) -> Projection<LOOK_WIDTH, OUT> {
+    let halves: [Components; 2] = [0, LOOK_HALF].map(|first| {
+        let values = vectors.iter().flat_map(|vector| &vector[first..first + LOOK_HALF]).copied();
+        principal_components(values.collect(), LOOK_HALF, OUT / 2, random)
+    });
+    Projection::centred(&halves[0].mean, |input, axis| match axis / (OUT / 2) {
+        half if half == input / LOOK_HALF => halves[half].whitened(axis % (OUT / 2), input % LOOK_HALF, whitening),
+        _ => 0.0,
+    })
 }

@@ -20,7 +20,13 @@ pub fn landmark_counts(bundle: &Bundle, structure: &Structure) -> Vec<usize> {
     counts
 }
 
-pub fn check(lesson: &Lesson, drive: &Drive, bundle: &Bundle, links: &Links, structure: &Structure) -> Result<Vec<RunFindings>, TeachError> {
+pub fn check(
+    lesson: &Lesson,
+    drive: &Drive,
+    bundle: &Bundle,
+    links: &Links,
+    structure: &Structure,
+) -> Result<Vec<RunFindings>, TeachError> {
     let counts = landmark_counts(bundle, structure);
     let (mut agreeing, mut contradicting) = (vec![0; counts.len()], vec![0; counts.len()]);
     links.agreeing.iter().flat_map(|link| <[_; 2]>::from(link.views)).for_each(|view| agreeing[view] += 1);
@@ -41,11 +47,11 @@ pub fn check(lesson: &Lesson, drive: &Drive, bundle: &Bundle, links: &Links, str
 
     let findings = lesson.runs.iter().enumerate().map(|(index, source)| {
         let (run, views) = (source.name.clone(), views::of_run(bundle.views, index));
-        let (placed, rejected): (Vec<_>, Vec<_>) = (views.clone().filter(placed).collect(), views.clone().filter(rejected).collect());
+        let (placed, rejected): (Vec<_>, Vec<_>) =
+            (views.clone().filter(placed).collect(), views.clone().filter(rejected).collect());
         let drifts = placed.iter().map(|&view| drift(view));
         let noise = stats::median(drifts.clone().map(|drift| drift.0)).zip(stats::median(drifts.map(|drift| drift.1)));
         let related = views.clone().filter(|&view| agreeing[view] + contradicting[view] > 0).count();
-        if crate::knob("DBG", 0.0) > 0.0 { eprintln!("placed {} rejected {} related {related} of {} noise {noise:?} lm {} obs {}", placed.len(), rejected.len(), views.len(), structure.positions.len(), structure.tracks.items().len()); }
         if 2 * placed.len() < related || 3 * rejected.len() > related {
             let agree = placed.len().min(related.saturating_sub(rejected.len()));
             let evidence = format!("only {agree} of {} frames agree with their poses", views.len());
@@ -53,7 +59,8 @@ pub fn check(lesson: &Lesson, drive: &Drive, bundle: &Bundle, links: &Links, str
         }
         let Some((metres, radians)) = noise else { return Err(TeachError::NoOverlap { run }) };
         if metres > MAX_NOISE.0 || radians > MAX_NOISE.1 {
-            let evidence = format!("the images put frames {metres:.2} m and {:.1} degrees from their poses", radians.to_degrees());
+            let evidence =
+                format!("the images put frames {metres:.2} m and {:.1} degrees from their poses", radians.to_degrees());
             return Err(TeachError::PosesDoNotFit { run, evidence });
         }
         let unreadable = drive.unreadable.iter().filter(|(id, _)| id.run == index);

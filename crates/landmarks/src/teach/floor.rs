@@ -33,10 +33,10 @@ pub fn place_mounts(lesson: &Lesson, bundle: &Bundle, structure: &Structure, run
 fn lowest_layer(mut heights: Vec<f64>) -> Option<f64> {
     heights.sort_by(f64::total_cmp);
     let layer_from = |first: usize| first..heights.partition_point(|&z| z < heights[first] + LAYER_M);
-    let layer = (0..(MAX_SHARE_BELOW * heights.len() as f64) as usize).map(layer_from).max_by_key(|layer| layer.len())?;
+    let layer =
+        (0..(MAX_SHARE_BELOW * heights.len() as f64) as usize).map(layer_from).max_by_key(|layer| layer.len())?;
     let floor_z = heights[layer.start + layer.len() / 2];
     let density_near = |z: f64| layer_from(heights.partition_point(|&other| other < z).min(heights.len() - 1)).len();
-    if crate::knob("DBG", 0.0) > 0.0 { eprintln!("floor {floor_z} {} of {} above {} hist {:?}", layer.len(), heights.len(), density_near(floor_z + 2.0*LAYER_M), (0..40).map(|i| density_near(-2.0+0.05*i as f64)).collect::<Vec<_>>()); }
     let stands_out = 2 * layer.len() > 3 * density_near(floor_z + 2.0 * LAYER_M);
     (stands_out && layer.len() >= MIN_COUNT.max((MIN_SHARE * heights.len() as f64) as usize)).then_some(floor_z)
 }

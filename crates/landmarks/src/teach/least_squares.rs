@@ -31,8 +31,11 @@ pub fn minimise<const N: usize>(
     };
     let (mut at, mut misses, mut cost) = evaluate(SVector::zeros());
     for _ in 0..steps {
-        let nudged: [_; N] = std::array::from_fn(|index| residuals(&(at + SVector::<f64, N>::from_fn(|row, _| if row == index { NUDGE } else { 0.0 }))));
-        let (mut normal, mut gradient) = (SMatrix::<f64, N, N>::from_diagonal(&stiffness), at.component_mul(&stiffness));
+        let nudged: [_; N] = std::array::from_fn(|index| {
+            residuals(&(at + SVector::<f64, N>::from_fn(|row, _| if row == index { NUDGE } else { 0.0 })))
+        });
+        let (mut normal, mut gradient) =
+            (SMatrix::<f64, N, N>::from_diagonal(&stiffness), at.component_mul(&stiffness));
         for (index, miss) in misses.iter().enumerate() {
             let slope = SMatrix::<f64, N, 3>::from_fn(|column, row| (nudged[column][index][row] - miss[row]) / NUDGE);
             let weighted = slope * cauchy_weight(miss.norm_squared(), 1.0);

@@ -3,7 +3,7 @@
 use super::codebook::plain_code;
 use super::views::View;
 use crate::distinct::Distinct;
-use hereabouts_vision::{Code, Matcher};
+use hereabouts_vision::{Code, Matcher, NO_REVERSAL};
 
 /// Keypoint indices in the first view and in the second.
 pub type Match = [u16; 2];
@@ -32,7 +32,8 @@ impl PairMatcher {
             let (a, b) = (keypoints[a], keypoints[b]);
             (0..2).all(|axis| (a.pixel[axis] - b.pixel[axis]).abs() < 2.0 * a.scale.max(b.scale))
         };
-        let found = self.distinct.pick(self.matcher.nearest(&self.codes), keypoints.len(), max_ratio, same_place);
+        let found =
+            self.distinct.pick(self.matcher.nearest(&self.codes, NO_REVERSAL), keypoints.len(), max_ratio, same_place);
         found.iter().map(|found| [found.query, found.target]).collect()
     }
 

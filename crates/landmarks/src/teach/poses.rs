@@ -24,7 +24,8 @@ pub fn check(source: &Run) -> Result<(), TeachError> {
     }
     let steps = poses.windows(2).map(|pair| pose::gap(pair[0], pair[1]).0);
     if let Some(step) = stats::median(steps).filter(|&step| step > MAX_USUAL_STEP_M) {
-        let evidence = format!("frames are typically {step:.0} m apart; they must be in driving order, with x and y in metres");
+        let evidence =
+            format!("frames are typically {step:.0} m apart; they must be in driving order, with x and y in metres");
         return Err(TeachError::PosesDoNotFit { run, evidence });
     }
     Ok(())
@@ -35,7 +36,9 @@ pub fn posed_frames(lesson: &Lesson) -> Result<Vec<(FrameId, Pose)>, TeachError>
     let mut all = Vec::new();
     for (index, run) in lesson.runs.iter().enumerate() {
         let frames = run.frames.iter().enumerate();
-        all.extend(frames.filter_map(|(frame, recorded)| Some((FrameId { run: index, frame }, recorded.map_from_base?))));
+        all.extend(
+            frames.filter_map(|(frame, recorded)| Some((FrameId { run: index, frame }, recorded.map_from_base?))),
+        );
         if all.len() > MAX_VIEWS {
             return Err(TeachError::TooManyFrames { run: run.name.clone(), actual: all.len(), limit: MAX_VIEWS });
         }
@@ -44,7 +47,11 @@ pub fn posed_frames(lesson: &Lesson) -> Result<Vec<(FrameId, Pose)>, TeachError>
 }
 
 pub fn require_frames(run: &str, actual: usize) -> Result<(), TeachError> {
-    if actual < MIN_FRAMES { Err(TeachError::TooFewFrames { run: run.into(), actual, needed: MIN_FRAMES }) } else { Ok(()) }
+    if actual < MIN_FRAMES {
+        Err(TeachError::TooFewFrames { run: run.into(), actual, needed: MIN_FRAMES })
+    } else {
+        Ok(())
+    }
 }
 
 pub fn median_position<'a>(poses: impl Iterator<Item = &'a Pose> + Clone) -> Vector3<f64> {

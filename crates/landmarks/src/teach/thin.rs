@@ -8,16 +8,20 @@ const GRID: usize = 3;
 const WANTED_SHARE: f64 = 0.3;
 
 /// The longest tracks first, until each part of each view sees its share of `quota` landmarks. In their old order.
-pub fn thin(bundle: &Bundle, structure: &Structure, quota: usize) -> Structure {
+///
+/// If that makes fewer than `least`, the longest of the rest make up the number.
+pub fn thin(bundle: &Bundle, structure: &Structure, quota: usize, least: usize) -> Structure {
     let cell_of = |seen: &Seen| {
-        let (size, pixel) = (bundle.rig(seen.view()).camera.lens.size, bundle.views[seen.view()].keypoints[seen.keypoint()].pixel);
-        let [x, y] = [(pixel[0], size.width), (pixel[1], size.height)].map(|(at, side)| (at as usize * GRID / side).min(GRID - 1));
+        let (size, pixel) =
+            (bundle.rig(seen.view()).camera.lens.size, bundle.views[seen.view()].keypoints[seen.keypoint()].pixel);
+        let [x, y] = [(pixel[0], size.width), (pixel[1], size.height)]
+            .map(|(at, side)| (at as usize * GRID / side).min(GRID - 1));
         (seen.view() * GRID + y) * GRID + x
     };
     let mut order: Vec<usize> = (0..structure.positions.len()).collect();
     order.sort_by_key(|&landmark| std::cmp::Reverse(structure.tracks[landmark].len()));
     let (mut cover, mut cells) = (vec![0; bundle.views.len() * GRID * GRID], Vec::new());
-    order.retain(|&landmark| {
+    let (mut kept, spare): (Vec<usize>, Vec<usize>) = order.into_iter().partition(|&landmark| {
         cells.clear();
         cells.extend(structure.tracks[landmark].iter().map(cell_of));
         let short = cells.iter().filter(|&&cell| cover[cell] < quota / (GRID * GRID)).count();
@@ -25,6 +29,7 @@ pub fn thin(bundle: &Bundle, structure: &Structure, quota: usize) -> Structure {
         cells.iter().for_each(|&cell| cover[cell] += usize::from(wanted));
         wanted
     });
-    order.sort_unstable();
-    structure.subset(&order)
+    kept.extend(spare.iter().take(least.saturating_sub(kept.len())));
+    kept.sort_unstable();
+    structure.subset(&kept)
 }

@@ -10,7 +10,8 @@ pub const MIN_TRACK: usize = 3;
 
 /// Strong links go first, so that a weak one loses any conflict.
 pub fn join(views: &[View], links: &[Link]) -> Lists<Seen> {
-    let mut sets = Sets { track_of: views.iter().map(|view| vec![NONE; view.keypoints.len()]).collect(), tracks: Vec::new() };
+    let mut sets =
+        Sets { track_of: views.iter().map(|view| vec![NONE; view.keypoints.len()]).collect(), tracks: Vec::new() };
     let mut links: Vec<&Link> = links.iter().collect();
     links.sort_by_key(|link| std::cmp::Reverse(link.matches.len()));
     for &Link { views: (first, second), ref matches } in links {

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 const DEPTH_M: std::ops::Range<f64> = 0.15..60.0;
 /// The least spread of a landmark's rays: the sum of their squared angles from the mean, in radians.
-const MIN_SPREAD: f64 = 4e-4;
+const MIN_SPREAD: f64 = 1.5e-3;
 const REWEIGHTINGS: usize = 4;
 const TRACKS_A_TASK: usize = 512;
 
@@ -40,7 +40,12 @@ pub fn triangulate(bundle: &Bundle, tracks: &Lists<Seen>, limit_px: f64) -> Stru
         let direction = eyes[view].optical_from_local.tr_mul(&directions[view][keypoint].cast());
         let scale = f64::from(bundle.views[view].keypoints[keypoint].scale);
         let limit = limit_px * scale / bundle.rig(view).camera.lens.focal_px[0];
-        (direction != Vector3::zeros()).then(|| Ray { seen, centre: eyes[view].centre, direction: direction.normalize(), limit })
+        (direction != Vector3::zeros()).then(|| Ray {
+            seen,
+            centre: eyes[view].centre,
+            direction: direction.normalize(),
+            limit,
+        })
     };
     let parts = (0..tracks.len()).into_par_iter().chunks(TRACKS_A_TASK).map(|indices| {
         let (mut part, mut rays) = (Structure::default(), Vec::new());
@@ -78,7 +83,7 @@ fn meeting_point(rays: &mut Vec<Ray>) -> Option<Vector3<f64>> {
     // The spread is taken from the cameras' places and not from their rays, whose noise would pass for parallax.
     let sum: Vector3<f64> = rays.iter().map(|ray| (position - ray.centre).normalize()).sum();
     let spread = 2.0 * (rays.len() as f64 - sum.norm());
-    if rays.len() < MIN_TRACK || spread < crate::knob("SP", MIN_SPREAD) {
+    if rays.len() < MIN_TRACK || spread < MIN_SPREAD {
         return None;
     }
     midpoint(rays, weight_at(position))

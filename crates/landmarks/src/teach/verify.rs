@@ -38,7 +38,7 @@ pub fn link_neighbours(bundle: &Bundle, progress: &dyn Progress) -> Links {
     let rays = bundle.rays();
     let outcomes = pairs.par_iter().map_init(PairMatcher::default, |matcher, &views| {
         progress.step();
-        verify(bundle, &rays, views, matcher.matches(bundle.views, views, crate::knob("TR", MAX_RATIO as f64) as f32))
+        verify(bundle, &rays, views, matcher.matches(bundle.views, views, MAX_RATIO))
     });
     let mut links = Links { agreeing: Vec::new(), contradicting: Vec::new() };
     for (outcome, views) in outcomes.collect::<Vec<_>>().into_iter().zip(pairs) {
@@ -48,7 +48,6 @@ pub fn link_neighbours(bundle: &Bundle, progress: &dyn Progress) -> Links {
             Outcome::Unrelated => {}
         }
     }
-    if crate::knob("DBG", 0.0) > 0.0 { eprintln!("links {} contra {} matches {}", links.agreeing.len(), links.contradicting.len(), links.agreeing.iter().map(|l| l.matches.len()).sum::<usize>()); }
     links
 }
 
@@ -58,7 +57,12 @@ enum Outcome {
     Unrelated,
 }
 
-fn verify(bundle: &Bundle, rays: &[Vec<Vector3<f32>>], (first, second): (usize, usize), mut matches: Vec<Match>) -> Outcome {
+fn verify(
+    bundle: &Bundle,
+    rays: &[Vec<Vector3<f32>>],
+    (first, second): (usize, usize),
+    mut matches: Vec<Match>,
+) -> Outcome {
     let rays_of = |&[a, b]: &Match| [rays[first][usize::from(a)].cast(), rays[second][usize::from(b)].cast()];
     matches.retain(|found| !rays_of(found).contains(&Vector3::zeros()));
     if matches.len() < MIN_MATCHES {
@@ -66,7 +70,8 @@ fn verify(bundle: &Bundle, rays: &[Vec<Vector3<f32>>], (first, second): (usize, 
     }
     let recorded = Motion::of(&bundle.local_from_optical[second].inv_mul(&bundle.local_from_optical[first]));
     let (rig, keypoints) = (bundle.rig(second), &bundle.views[second].keypoints);
-    let limit = |keypoint: u16| LIMIT_PX * f64::from(keypoints[usize::from(keypoint)].scale) / rig.camera.lens.focal_px[0];
+    let limit =
+        |keypoint: u16| LIMIT_PX * f64::from(keypoints[usize::from(keypoint)].scale) / rig.camera.lens.focal_px[0];
     let best: Vec<_> = matches.iter().take(FITTED.min(MIN_MATCHES.max(matches.len() / 2))).map(rays_of).collect();
     let motion = fit(recorded, &best, limit(0));
 

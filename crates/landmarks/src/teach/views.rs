@@ -36,14 +36,19 @@ pub fn describe(lesson: &Lesson, random: &mut Random) -> Result<Drive, TeachErro
     lesson.progress.begin("Finding corners", posed.len());
     let sample: Vec<usize> = stats::spread(posed.len(), BASIS_FRAMES).collect();
     let sample = sample.par_iter().map_init(Reader::default, |reader, &index| {
-        reader.features(lesson, posed[index].0).map_or(Vec::new(), |features| features.descriptors.as_flattened().to_vec())
+        reader.features(lesson, posed[index].0).map_or(Vec::new(), |features| features.descriptors.clone())
     });
-    let basis = Basis::learn(sample.collect::<Vec<_>>().concat(), random);
+    let basis = Basis::learn(&sample.collect::<Vec<_>>().concat(), random);
     let outcomes = posed.par_iter().map_init(Reader::default, |reader, &(id, map_from_base)| {
         lesson.progress.step();
         let features = reader.features(lesson, id).map_err(|cause| (id, cause))?;
         let local_from_base = Translation3::from(-origin) * map_from_base;
-        Ok(View { id, local_from_base, keypoints: features.keypoints.clone(), looks: basis.looks(&features.descriptors) })
+        Ok(View {
+            id,
+            local_from_base,
+            keypoints: features.keypoints.clone(),
+            looks: basis.looks(&features.descriptors),
+        })
     });
 
     let (mut views, mut unreadable) = (Vec::new(), Vec::new());

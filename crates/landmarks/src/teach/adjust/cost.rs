@@ -43,7 +43,9 @@ pub fn scaled_drift(bundle: &Bundle, view: usize) -> Vector6<f64> {
 
 /// How far a rig's camera is from the expected one, and the inverse variance of each value.
 pub fn rig_prior(rig: &Rig) -> (SVector<f64, RIG>, SVector<f64, RIG>) {
-    let join = |lens: SVector<f64, LENS_PARAMETERS>, mount: Vector6<f64>| SVector::<f64, RIG>::from_iterator(lens.iter().chain(&mount).copied());
+    let join = |lens: SVector<f64, LENS_PARAMETERS>, mount: Vector6<f64>| {
+        SVector::<f64, RIG>::from_iterator(lens.iter().chain(&mount).copied())
+    };
     let mount_change = difference(&rig.camera.mount.base_from_optical, &rig.expected.mount.base_from_optical);
     let change = join(rig.camera.lens.step_from(&rig.expected.lens), mount_change);
     (change, join(rig.lens_deviations, rig.mount_deviations).map(|deviation| deviation.powi(-2)))
@@ -53,10 +55,13 @@ pub fn total(bundle: &Bundle, tracks: &Lists<Seen>, positions: &[Vector3<f64>], 
     let eyes = bundle.eyes();
     let landmarks = positions.par_iter().enumerate().map(|(landmark, position)| {
         let errors = tracks[landmark].iter().map(|&seen| reproject(bundle, &eyes, seen, position));
-        errors.map(|seen| cauchy_loss(seen.map_or(BEHIND_PX * BEHIND_PX, |seen| seen.error.norm_squared()), scale_px)).sum()
+        errors
+            .map(|seen| cauchy_loss(seen.map_or(BEHIND_PX * BEHIND_PX, |seen| seen.error.norm_squared()), scale_px))
+            .sum()
     });
     let drifts = (0..eyes.len()).map(|view| cauchy_loss(scaled_drift(bundle, view).norm_squared(), DRIFT_SCALE));
-    let rigs = bundle.rigs.iter().map(rig_prior).map(|(change, stiffness)| change.component_mul(&change).dot(&stiffness));
+    let rigs =
+        bundle.rigs.iter().map(rig_prior).map(|(change, stiffness)| change.component_mul(&change).dot(&stiffness));
     // Summed in order, so that the result is the same on any number of threads.
     landmarks.collect::<Vec<f64>>().into_iter().chain(drifts).chain(rigs).sum()
 }

@@ -66,8 +66,12 @@ pub struct System {
 impl System {
     pub fn new(bundle: &Bundle, structure: &Structure, scale_px: f64) -> Self {
         let (eyes, starts) = (bundle.eyes(), structure.tracks.starts());
-        let border = |part: usize| starts.partition_point(|&start| (start as usize) < part * structure.tracks.items().len() / PARTS);
-        let pieces = (0..PARTS).into_par_iter().map(|part| linearise(bundle, &eyes, structure, border(part)..border(part + 1), scale_px));
+        let border = |part: usize| {
+            starts.partition_point(|&start| (start as usize) < part * structure.tracks.items().len() / PARTS)
+        };
+        let pieces = (0..PARTS)
+            .into_par_iter()
+            .map(|part| linearise(bundle, &eyes, structure, border(part)..border(part + 1), scale_px));
         let (parts, pieces): (Vec<Part>, Vec<Blocks>) = pieces.unzip();
         let mut blocks = Blocks::of_priors(bundle);
         pieces.iter().for_each(|piece| blocks.add(piece));
@@ -102,7 +106,8 @@ impl Blocks {
         for (index, view) in bundle.views.iter().enumerate() {
             let drift = cost::scaled_drift(bundle, index);
             let weight = cauchy_weight(drift.norm_squared(), DRIFT_SCALE).sqrt();
-            let scaling = Matrix6::from_diagonal(&bundle.rig(index).pose_deviations.map(|deviation| weight / deviation));
+            let scaling =
+                Matrix6::from_diagonal(&bundle.rig(index).pose_deviations.map(|deviation| weight / deviation));
             let base_from_local = view.local_from_base.rotation.inverse().to_rotation_matrix().into_inner();
             let mut by_view = Matrix6::zeros();
             [0, 3].into_iter().for_each(|at| by_view.fixed_view_mut::<3, 3>(at, at).copy_from(&base_from_local));
@@ -120,7 +125,13 @@ impl Blocks {
     }
 }
 
-fn linearise(bundle: &Bundle, eyes: &[Eye], structure: &Structure, landmarks: Range<usize>, scale_px: f64) -> (Part, Blocks) {
+fn linearise(
+    bundle: &Bundle,
+    eyes: &[Eye],
+    structure: &Structure,
+    landmarks: Range<usize>,
+    scale_px: f64,
+) -> (Part, Blocks) {
     let (mut part, mut blocks) = (Part::default(), Blocks::zeros(bundle));
     let (mut slopes, mut lenses) = (Vec::new(), Vec::new());
     for landmark in landmarks {
@@ -128,31 +139,45 @@ fn linearise(bundle: &Bundle, eyes: &[Eye], structure: &Structure, landmarks: Ra
         let (mut normal, mut gradient) = (Matrix3::identity() * LANDMARK_DAMPING, Vector3::zeros());
         for &seen in &structure.tracks[landmark] {
             let Some(at) = cost::reproject(bundle, eyes, seen, &position) else { continue };
-            let (view, run, point) = (seen.view(), bundle.views[seen.view()].id.run, at.in_optical.xy() / at.in_optical.z);
+            let (view, run, point) =
+                (seen.view(), bundle.views[seen.view()].id.run, at.in_optical.xy() / at.in_optical.z);
             let robust = cauchy_weight(at.error.norm_squared(), scale_px).sqrt();
-            let by_optical = Matrix2x3::new(1.0, 0.0, -point.x, 0.0, 1.0, -point.y) * (robust * at.weight / at.in_optical.z);
+            let by_optical =
+                Matrix2x3::new(1.0, 0.0, -point.x, 0.0, 1.0, -point.y) * (robust * at.weight / at.in_optical.z);
             // Rounded before any use, so that every block comes from the same derivative.
-            let slope = Slope { view: view as u32, by_landmark: (at.projected.by_point * by_optical * eyes[view].optical_from_local).cast() };
+            let slope = Slope {
+                view: view as u32,
+                by_landmark: (at.projected.by_point * by_optical * eyes[view].optical_from_local).cast(),
+            };
             let (by_landmark, error) = (slope.by_landmark.cast::<f64>(), at.error * robust);
-            let (by_view, by_lens) = (slope.by_view(position - eyes[view].centre), at.projected.by_lens * (robust * at.weight));
+            let (by_view, by_lens) =
+                (slope.by_view(position - eyes[view].centre), at.projected.by_lens * (robust * at.weight));
 
             normal += by_landmark.transpose() * by_landmark;
             gradient += by_landmark.transpose() * error;
             if lenses.last().is_none_or(|&(last, _)| last != run) {
                 lenses.push((run, SMatrix::zeros()));
             }
-            lenses.iter_mut().last().into_iter().for_each(|(_, coupling)| *coupling += by_landmark.transpose() * by_lens);
+            lenses
+                .iter_mut()
+                .last()
+                .into_iter()
+                .for_each(|(_, coupling)| *coupling += by_landmark.transpose() * by_lens);
             blocks.views[view].own += by_view * by_view.transpose();
             blocks.gradient.views[view] += by_view * error;
             blocks.views[view].with_rig.fixed_columns_mut::<LENS_PARAMETERS>(0).add_assign(by_view * by_lens);
-            blocks.rigs[run].fixed_view_mut::<LENS_PARAMETERS, LENS_PARAMETERS>(0, 0).add_assign(by_lens.transpose() * by_lens);
+            blocks.rigs[run]
+                .fixed_view_mut::<LENS_PARAMETERS, LENS_PARAMETERS>(0, 0)
+                .add_assign(by_lens.transpose() * by_lens);
             blocks.gradient.rigs[run].fixed_rows_mut::<LENS_PARAMETERS>(0).add_assign(by_lens.transpose() * error);
             slopes.push(slope);
         }
         let inverse = normal.try_inverse().unwrap_or_default();
         for slope in &slopes {
-            let (by_view, by_landmark) = (slope.by_view(position - eyes[slope.view as usize].centre), slope.by_landmark.cast::<f64>());
-            blocks.views[slope.view as usize].eliminated += by_view * (by_landmark * inverse * by_landmark.transpose()) * by_view.transpose();
+            let (by_view, by_landmark) =
+                (slope.by_view(position - eyes[slope.view as usize].centre), slope.by_landmark.cast::<f64>());
+            blocks.views[slope.view as usize].eliminated +=
+                by_view * (by_landmark * inverse * by_landmark.transpose()) * by_view.transpose();
         }
         part.landmarks.push(Landmark { position, inverse, gradient });
         part.slopes.push(slopes.drain(..));

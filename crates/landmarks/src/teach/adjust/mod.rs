@@ -26,11 +26,12 @@ pub fn step(bundle: &mut Bundle, structure: &mut Structure, scale_px: f64) {
         for (rig, step) in moved.rigs.iter_mut().zip(&step.rigs) {
             let (camera, step) = (&mut rig.camera, step * length);
             camera.lens = camera.lens.stepped(&step.fixed_rows::<LENS_PARAMETERS>(0).into());
-            camera.mount.base_from_optical = stepped(&camera.mount.base_from_optical, &step.fixed_rows::<6>(LENS_PARAMETERS).into());
+            camera.mount.base_from_optical =
+                stepped(&camera.mount.base_from_optical, &step.fixed_rows::<6>(LENS_PARAMETERS).into());
         }
-        let positions: Vec<_> = structure.positions.iter().zip(&landmark_steps).map(|(at, step)| at + step * length).collect();
+        let positions: Vec<_> =
+            structure.positions.iter().zip(&landmark_steps).map(|(at, step)| at + step * length).collect();
         let after = cost::total(&moved, &structure.tracks, &positions, scale_px);
-        if crate::knob("DBG", 0.0) > 0.0 { eprintln!("  cost {before:.0} -> {after:.0} at {length}"); }
         if after < before {
             (*bundle, structure.positions) = (moved, positions);
             return;

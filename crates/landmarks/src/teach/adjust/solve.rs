@@ -21,8 +21,9 @@ impl System {
         let mut direction = precondition(&residual);
         let mut energy = residual.dot(&direction);
         let mut gains = Vec::new();
-        let (most, least) = (crate::knob("CG", MAX_ITERATIONS as f64) as usize, crate::knob("CGG", LEAST_GAIN));
-        while gains.len() < most && (gains.len() < 10 || gains.iter().rev().take(10).sum::<f64>() > least) {
+        while gains.len() < MAX_ITERATIONS
+            && (gains.len() < 10 || gains.iter().rev().take(10).sum::<f64>() > LEAST_GAIN)
+        {
             let response = self.multiply(&direction);
             let length = energy / direction.dot(&response);
             if !(length.is_finite() && length > 0.0) {
@@ -35,7 +36,6 @@ impl System {
             let previous = std::mem::replace(&mut energy, residual.dot(&eased));
             direction.mix(energy / previous, 1.0, &eased);
         }
-        if crate::knob("DBG", 0.0) > 0.0 { eprint!("  cg {}", gains.len()); }
         step
     }
 
@@ -66,7 +66,9 @@ impl System {
     /// How `step` changes the gradient of a part's landmark.
     fn pull(&self, step: &Unknowns) -> impl Fn(&Part, usize) -> Vector3<f64> + Sync {
         // Turning about the origin, and not about each camera, takes the camera's place out of the inner loop.
-        let about_origin = |(step, centre): (&Vector6<f64>, &Vector3<f64>)| (step.xyz(), centre.cross(&step.xyz()) + step.fixed_rows::<3>(3));
+        let about_origin = |(step, centre): (&Vector6<f64>, &Vector3<f64>)| {
+            (step.xyz(), centre.cross(&step.xyz()) + step.fixed_rows::<3>(3))
+        };
         let motions: Vec<_> = step.views.iter().zip(&self.centres).map(about_origin).collect();
         move |part, landmark| {
             let (position, mut pull) = (part.landmarks[landmark].position, Vector3::zeros());
@@ -91,7 +93,8 @@ impl System {
                     let by_landmark = slope.by_landmark.cast::<f64>();
                     let force = by_landmark.transpose() * (by_landmark * movement);
                     let torque = force.cross(&landmark.position);
-                    sum.views[slope.view as usize] += Vector6::new(torque.x, torque.y, torque.z, -force.x, -force.y, -force.z);
+                    sum.views[slope.view as usize] +=
+                        Vector6::new(torque.x, torque.y, torque.z, -force.x, -force.y, -force.z);
                 }
                 for (run, coupling) in &part.lenses[index] {
                     sum.rigs[*run].fixed_rows_mut::<LENS_PARAMETERS>(0).add_assign(coupling.tr_mul(&movement));
