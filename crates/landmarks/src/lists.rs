@@ -1,5 +1,7 @@
 //! Many short lists in one allocation.
 
+use rayon::prelude::*;
+
 /// List `i` is `items[starts[i]..starts[i + 1]]`.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Lists<T> {
@@ -36,6 +38,14 @@ impl<T> Lists<T> {
         });
         starts.pop();
         Self { starts, items }
+    }
+
+    /// The same lists with each item changed, on all threads.
+    pub fn map<U: Send>(&self, change: impl Fn(&T) -> U + Send + Sync) -> Lists<U>
+    where
+        T: Sync,
+    {
+        Lists { starts: self.starts.clone(), items: self.items.par_iter().map(change).collect() }
     }
 
     pub fn push(&mut self, list: impl IntoIterator<Item = T>) {

@@ -29,11 +29,11 @@ pub fn map(
 ) -> LandmarkMap {
     lesson.progress.begin("Learning the site's looks", 2);
     let kept = thin(bundle, structure, QUOTA, LEAST_LANDMARKS);
-    let codebook = codebook::learn(bundle.views, &kept, random);
     let looks: Vec<_> = (0..kept.positions.len())
         .into_par_iter()
         .map(|landmark| codebook::mean_look(bundle.views, &kept, landmark))
         .collect();
+    let codebook = codebook::learn(bundle.views, &kept, &looks, random);
     lesson.progress.step();
 
     let counts = landmark_counts(bundle, structure);

@@ -54,8 +54,12 @@ impl Basis {
 }
 
 /// A code from a look's strongest components. It serves between neighbouring frames, before any tracks exist.
+#[inline]
 pub fn plain_code(look: &Look) -> Code {
-    code_of(&std::array::from_fn(|index| f32::from(look[index / CODE_HALF * LOOK_HALF + index % CODE_HALF])))
+    let mut strongest = [0; CODE_WIDTH];
+    strongest[..CODE_HALF].copy_from_slice(&look[..CODE_HALF]);
+    strongest[CODE_HALF..].copy_from_slice(&look[LOOK_HALF..][..CODE_HALF]);
+    code_of(&strongest.map(f32::from))
 }
 
 pub fn codes(codebook: &Codebook, looks: &[[f32; LOOK_WIDTH]]) -> Vec<Code> {
@@ -77,16 +81,14 @@ pub fn mean_look(views: &[View], structure: &Structure, landmark: usize) -> [f32
 
 /// Discriminant analysis: shrinks the directions in which one landmark's looks vary, then keeps those in which
 /// landmarks differ most.
-pub fn learn(views: &[View], structure: &Structure, random: &mut Random) -> Codebook {
-    let (mut means, mut changes) = (Vec::new(), Vec::new());
-    for landmark in stats::spread(structure.positions.len(), SAMPLE) {
-        let (track, mean) = (&structure.tracks[landmark], mean_look(views, structure, landmark));
-        for seen in stats::spread(track.len(), 4).map(|index| track[index]) {
-            let look = &views[seen.view()].looks[seen.keypoint()];
-            changes.push(std::array::from_fn(|index| f32::from(look[index]) - mean[index]));
-        }
-        means.push(mean);
-    }
+pub fn learn(views: &[View], structure: &Structure, means: &[[f32; LOOK_WIDTH]], random: &mut Random) -> Codebook {
+    let sample = stats::spread(means.len(), SAMPLE);
+    let changes = sample.clone().flat_map(|landmark| {
+        let track = &structure.tracks[landmark];
+        let looks = stats::spread(track.len(), 4).map(|index| &views[track[index].view()].looks[track[index].keypoint()]);
+        looks.map(move |look| std::array::from_fn(|index| f32::from(look[index]) - means[landmark][index]))
+    });
+    let (changes, means): (Vec<_>, Vec<_>) = (changes.collect(), sample.map(|landmark| means[landmark]).collect());
     let level: Projection<LOOK_WIDTH, LOOK_WIDTH> = by_halves(&changes, 1.0, random);
     let mut levelled = Vec::new();
     level.apply(&means, &mut levelled);

@@ -20,13 +20,13 @@ pub fn thin(bundle: &Bundle, structure: &Structure, quota: usize, least: usize) 
     };
     let mut order: Vec<usize> = (0..structure.positions.len()).collect();
     order.sort_by_key(|&landmark| std::cmp::Reverse(structure.tracks[landmark].len()));
-    let (mut cover, mut cells) = (vec![0; bundle.views.len() * GRID * GRID], Vec::new());
+    let cells = structure.tracks.map(|seen| cell_of(seen) as u32);
+    let mut cover = vec![0; bundle.views.len() * GRID * GRID];
     let (mut kept, spare): (Vec<usize>, Vec<usize>) = order.into_iter().partition(|&landmark| {
-        cells.clear();
-        cells.extend(structure.tracks[landmark].iter().map(cell_of));
-        let short = cells.iter().filter(|&&cell| cover[cell] < quota / (GRID * GRID)).count();
+        let cells = &cells[landmark];
+        let short = cells.iter().filter(|&&cell| cover[cell as usize] < quota / (GRID * GRID)).count();
         let wanted = short as f64 > WANTED_SHARE * cells.len() as f64;
-        cells.iter().for_each(|&cell| cover[cell] += usize::from(wanted));
+        cells.iter().for_each(|&cell| cover[cell as usize] += usize::from(wanted));
         wanted
     });
     kept.extend(spare.iter().take(least.saturating_sub(kept.len())));

@@ -47,9 +47,9 @@ pub fn triangulate(bundle: &Bundle, tracks: &Lists<Seen>, limit_px: f64) -> Stru
             limit,
         })
     };
-    let parts = (0..tracks.len()).into_par_iter().chunks(TRACKS_A_TASK).map(|indices| {
+    let parts = (0..tracks.len()).into_par_iter().step_by(TRACKS_A_TASK).with_max_len(1).map(|first| {
         let (mut part, mut rays) = (Structure::default(), Vec::new());
-        for index in indices {
+        for index in first..tracks.len().min(first + TRACKS_A_TASK) {
             rays.clear();
             rays.extend(tracks[index].iter().filter_map(ray));
             if let Some(position) = meeting_point(&mut rays) {

@@ -13,6 +13,8 @@ const MAX_RATIO: f32 = 0.9;
 const MIN_MATCHES: usize = 15;
 /// The most distinct matches, which the motion is fitted to.
 const FITTED: usize = 100;
+/// Few enough that no thread is left with a long tail of work.
+const PAIRS_A_TASK: usize = 64;
 const FIT_STEPS: usize = 7;
 /// How far a match may lie from its epipolar line, in pixels of its level.
 const LIMIT_PX: f64 = 1.5;
@@ -36,7 +38,7 @@ pub fn link_neighbours(bundle: &Bundle, progress: &dyn Progress) -> Links {
     let pairs = pairs::choose(&bundle.local_from_optical);
     progress.begin("Matching neighbouring frames", pairs.len());
     let rays = bundle.rays();
-    let outcomes = pairs.par_iter().map_init(PairMatcher::default, |matcher, &views| {
+    let outcomes = pairs.par_iter().with_max_len(PAIRS_A_TASK).map_init(PairMatcher::default, |matcher, &views| {
         progress.step();
         verify(bundle, &rays, views, matcher.matches(bundle.views, views, MAX_RATIO))
     });

@@ -42,7 +42,7 @@ impl System {
     /// The step of each landmark that goes with `step`.
     pub fn landmark_steps(&self, step: &Unknowns) -> Vec<Vector3<f64>> {
         let pull = self.pull(step);
-        let steps = self.parts.iter().flat_map(|part| {
+        let steps = self.parts.par_iter().flat_map_iter(|part| {
             let landmarks = part.landmarks.iter().enumerate();
             landmarks.map(|(index, landmark)| -landmark.inverse * (landmark.gradient + pull(part, index)))
         });
