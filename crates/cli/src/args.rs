@@ -2,6 +2,7 @@
 
 use clap::builder::PossibleValuesParser;
 use clap::{Args, Parser, Subcommand};
+use hereabouts::sim::DriveOptions;
 use hereabouts::{Bound, Sidecars, TeachOptions};
 use std::path::PathBuf;
 
@@ -24,6 +25,8 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
+    /// See it work: simulate a flat, teach it, and locate another drive by day and by night
+    Demo(Demo),
     /// Learn a site from one or more runs, and write its map
     Teach(Teach),
     /// Give each image's pose, covariance and room, or the reason for a refusal
@@ -34,6 +37,18 @@ pub enum Command {
     Inspect(Inspect),
     /// Write a map's landmarks as a PLY point cloud
     Export(Export),
+    /// Drive a simulated robot through a world, and write the run
+    Simulate(Box<crate::simulate::Simulate>),
+}
+
+#[derive(Args)]
+pub struct Demo {
+    /// The folder for the runs, the map and the reports
+    #[arg(long, short, value_name = "DIR", default_value = "hereabouts-demo")]
+    pub output: PathBuf,
+    /// Sets the flat and the routes
+    #[arg(long, default_value_t = DriveOptions::default().seed)]
+    pub seed: u64,
 }
 
 #[derive(Args)]
@@ -55,6 +70,9 @@ pub struct Teach {
     /// A Nav2 map to store, in place of the run's floor.yaml
     #[arg(long, value_name = "YAML")]
     pub floor_plan: Option<PathBuf>,
+    /// Also write a page that shows the landmarks, the route, the calibration and rejected poses
+    #[arg(long, value_name = "HTML")]
+    pub report: Option<PathBuf>,
     /// Starts every random choice
     #[arg(long, default_value_t = TeachOptions::default().seed)]
     pub seed: u64,
@@ -85,6 +103,9 @@ pub struct Evaluate {
     #[arg(long, num_args = 2, value_names = ["METRES", "DEGREES"], value_parser = positive, action = clap::ArgAction::Set,
           default_values_t = [Bound::WRONG.metres, Bound::WRONG.degrees])]
     pub wrong: Vec<f64>,
+    /// Also write a page that shows the errors on the floor plan, the refusals and the worst frames
+    #[arg(long, value_name = "HTML")]
+    pub report: Option<PathBuf>,
     #[command(flatten)]
     pub camera: CameraFiles,
 }

@@ -3,6 +3,7 @@
 use crate::args::{self, Cli, Command};
 use crate::failure::Failure;
 use crate::progress::Display;
+use crate::simulate::Simulate;
 use crate::{tell, text};
 use hereabouts::{Bound, EstimatesFormat, Map, Run, Sidecars, TeachOptions, open_run, open_runs};
 use serde_json::json;
@@ -24,6 +25,8 @@ pub fn run(cli: Cli) -> Result<(), Failure> {
         .build_global()?;
     let console = Console { json: cli.json, progress: Display::new(cli.quiet) };
     let outcome = match cli.command {
+        Command::Demo(args) => demo(&args, &console),
+        Command::Simulate(args) => simulate(&args, &console),
         Command::Teach(args) => teach(args, &console),
         Command::Locate(args) => locate(args, &console),
         Command::Evaluate(args) => evaluate(args, &console),
@@ -34,19 +37,58 @@ pub fn run(cli: Cli) -> Result<(), Failure> {
     outcome
 }
 
+fn demo(args: &args::Demo, console: &Console) -> Result<(), Failure> {
+    let demo = hereabouts_experiments::demo(&args.output, args.seed, &console.progress)?;
+    console.print(json!(demo.queries.iter().map(|(_, score, _)| score).collect::<Vec<_>>()), text::demo(&demo))
+}
+
+fn simulate(args: &Simulate, console: &Console) -> Result<(), Failure> {
+    if let Some(map) = &args.teach {
+        check_output(map, args.inputs())?;
+        return teach_runs(&[args.drive()?.run], &TeachOptions::default(), map, None, console);
+    }
+    args.output.iter().try_for_each(|folder| {
+        let drive = args.drive()?;
+        hereabouts::sim::write_drive(&drive, folder, &console.progress)?;
+        console.print(json!({"frames": drive.truth.len()}), text::simulation(folder, drive.truth.len()))
+    })
+}
+
 fn teach(args: args::Teach, console: &Console) -> Result<(), Failure> {
     let sidecars = Sidecars { rooms: args.rooms, floor_plan: args.floor_plan, ..args.camera.sidecars() };
-    check_output(&args.output, args.runs.iter().chain(sidecars.paths()))?;
-    let runs = open_runs(&args.runs, &sidecars)?;
-    let taught = hereabouts::teach(&runs, &TeachOptions { method: args.method, seed: args.seed }, &console.progress)?;
-    taught.map.save(&args.output)?;
+    for output in args.report.iter().chain([&args.output]) {
+        check_output(output, args.runs.iter().chain(sidecars.paths()))?;
+    }
+    if args
+        .report
+        .as_ref()
+        .is_some_and(|report| std::path::absolute(report).ok() == std::path::absolute(&args.output).ok())
+    {
+        return Err(Failure::SameOutput(args.output));
+    }
+    let options = TeachOptions { method: args.method, seed: args.seed };
+    teach_runs(&open_runs(&args.runs, &sidecars)?, &options, &args.output, args.report.as_deref(), console)
+}
+
+fn teach_runs(
+    runs: &[Run],
+    options: &TeachOptions,
+    output: &Path,
+    report: Option<&Path>,
+    console: &Console,
+) -> Result<(), Failure> {
+    let taught = hereabouts::teach(runs, options, &console.progress)?;
+    // The report goes first, so that a teach which fails at any point leaves an old map as it was.
+    report.into_iter().try_for_each(|report| hereabouts::write_teaching_report(report, runs, &taught))?;
+    taught.map.save(output)?;
     console.progress.clear();
     for (run, left_out) in runs.iter().zip(&taught.left_out) {
-        warn(run, left_out.unreadable.iter().map(|(image, cause)| format!("skipped {image}: {cause}")));
-        warn(run, left_out.rejected_poses.iter().map(|image| format!("the images contradict the pose of {image}")));
+        for frames in [&left_out.unreadable, &left_out.rejected_poses] {
+            warn(run, frames.iter().map(|frame| format!("{}: {}", frame.image, frame.cause)));
+        }
     }
     let summary = hereabouts::summarise_map(&taught.map);
-    console.print(json!({"map": summary, "left_out": taught.left_out}), text::map(&args.output, &summary))
+    console.print(json!({"map": summary, "left_out": taught.left_out}), text::map(output, &summary))
 }
 
 fn locate(args: args::Locate, console: &Console) -> Result<(), Failure> {
@@ -74,12 +116,20 @@ fn locate(args: args::Locate, console: &Console) -> Result<(), Failure> {
 }
 
 fn evaluate(args: args::Evaluate, console: &Console) -> Result<(), Failure> {
-    let (map, runs) = (Map::open(&args.map)?, open_runs(&args.runs, &args.camera.sidecars())?);
+    let sidecars = args.camera.sidecars();
+    if let Some(report) = &args.report {
+        check_output(report, args.runs.iter().chain([&args.map]).chain(sidecars.paths()))?;
+    }
+    let (map, runs) = (Map::open(&args.map)?, open_runs(&args.runs, &sidecars)?);
     let wrong = Bound { metres: args.wrong[0], degrees: args.wrong[1] };
-    runs.iter().try_for_each(|run| {
-        let evaluation = hereabouts::evaluate(&map, run, wrong, &console.progress)?;
-        console.print(json!(evaluation), text::evaluation(&evaluation))
-    })
+    let scores = runs
+        .iter()
+        .map(|run| hereabouts::evaluate(&map, run, wrong, &console.progress))
+        .collect::<Result<Vec<_>, _>>()?;
+    if let Some(report) = &args.report {
+        hereabouts::write_evaluation_report(report, &map, runs.iter().zip(&scores))?;
+    }
+    scores.iter().try_for_each(|score| console.print(json!(score), text::evaluation(score)))
 }
 
 fn inspect(input: &Path, console: &Console) -> Result<(), Failure> {

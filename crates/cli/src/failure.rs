@@ -8,6 +8,14 @@ pub enum Failure {
     Library(#[from] hereabouts::Error),
     #[error(transparent)]
     Read(#[from] hereabouts::ReadError),
+    #[error(transparent)]
+    Demo(#[from] hereabouts_experiments::DemoError),
+    #[error("{}: this is neither a glTF file nor a built-in world (kitchen, flat, building)", .0.display())]
+    UnknownWorld(PathBuf),
+    #[error("{}: the camera matrix is all zeros, so there is no lens to render with", .0.display())]
+    Uncalibrated(PathBuf),
+    #[error("{}: the map and the report cannot be the same file", .0.display())]
+    SameOutput(PathBuf),
     #[error("cannot write to standard output: {0}")]
     Output(#[from] std::io::Error),
     #[error("cannot start the threads: {0}")]

@@ -4,6 +4,7 @@ mod args;
 mod commands;
 mod failure;
 mod progress;
+mod simulate;
 mod text;
 
 use clap::Parser;

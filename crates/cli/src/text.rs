@@ -1,6 +1,7 @@
 //! Results as text for people: a title, then labelled lines.
 
-use hereabouts::{ErrorSpread, Evaluation, Lens, MapSummary, Mount, PoseKind, RunSummary, Size, TaughtRun, pose};
+use hereabouts::{ErrorSpread, Evaluation, Lens, MapSummary, PoseKind, RunSummary, Size, TaughtRun};
+use hereabouts_experiments::Demo;
 use std::path::Path;
 
 /// Spells out control characters, so that a name cannot break a line or steer the terminal.
@@ -61,20 +62,7 @@ fn taught_run(block: &mut Block, run: &TaughtRun, kind: PoseKind) {
         "pose noise",
         run.pose_noise.map(|(metres, radians)| format!("{:.1} cm, {:.2} deg", 100.0 * metres, radians.to_degrees())),
     );
-    let Some(camera) = run.camera else { return };
-    block.line("lens", lens(&camera.lens));
-    let change = |given: Lens| {
-        format!("refined: focal length by {:+.2}%", 100.0 * (camera.lens.focal_px[0] / given.focal_px[0] - 1.0))
-    };
-    block.line("", run.given.lens.map_or("found from the images".into(), change));
-    block.line("mount", mount(&camera.mount, kind));
-    let note = match run.given.mount.map(|given| pose::gap(&given.base_from_optical, &camera.mount.base_from_optical)) {
-        Some((metres, radians)) => format!("refined: by {:.1} cm and {:.2} deg", 100.0 * metres, radians.to_degrees()),
-        None if kind == PoseKind::Camera => "found from the images: the camera's offset from the recorded frame".into(),
-        None if run.mount_height_known => "found from the images".into(),
-        None => "found from the images, but for its height: the floor shows too little detail".into(),
-    };
-    block.line("", note);
+    run.calibration_lines(kind).into_iter().for_each(|(label, value)| block.line(label, value));
 }
 
 pub fn run(run: &RunSummary) -> String {
@@ -88,8 +76,8 @@ pub fn run(run: &RunSummary) -> String {
     block.optional("poses of", (run.with_pose > 0).then(|| posed_frame(run.pose_kind).into()));
     block.optional("distance", (run.with_pose > 0).then(|| format!("{:.1} m", run.distance_m)));
     let absent = || "not given; teach will find it".into();
-    block.line("lens", run.calibration.lens.as_ref().map_or_else(absent, lens));
-    block.line("mount", run.calibration.mount.map_or_else(absent, |given| mount(&given, run.pose_kind)));
+    block.line("lens", run.calibration.lens.as_ref().map_or_else(absent, Lens::to_string));
+    block.line("mount", run.calibration.mount.map_or_else(absent, |given| given.describe(run.pose_kind)));
     let rooms = run.rooms.iter().map(|(room, frames)| format!("{room} ({frames})")).collect();
     block.site(run.extent_m, rooms, run.outlines, run.floor_plan);
     run.problems.iter().for_each(|problem| block.line("problem", problem));
@@ -128,6 +116,60 @@ pub fn evaluation(score: &Evaluation) -> String {
     block.0
 }
 
+pub fn simulation(folder: &Path, frames: usize) -> String {
+    Block::new(format_args!("Wrote {frames} frames to {}", folder.display())).0
+}
+
+pub fn demo(demo: &Demo) -> String {
+    let mut lines = vec![
+        format!(
+            "Taught a simulated flat from {} frames in {:.1} s. On another drive:",
+            demo.taught_frames,
+            demo.teaching.as_secs_f64()
+        ),
+        String::new(),
+        "  light   answered   within 10 cm   median error   wrong   room right   frames a second".into(),
+    ];
+    for (path, score, took) in &demo.queries {
+        let (light, share) =
+            (path.file_name().unwrap_or_default().display(), |count: usize| 100.0 * count as f64 / score.frames as f64);
+        let near = score.within.iter().find(|within| within.bound.metres == 0.1).map_or(0, |within| within.frames);
+        let median_cm = score.error_m.as_ref().map_or(f64::NAN, |errors| 100.0 * errors.median);
+        let ([answered, near, room], rate) =
+            ([score.answered, near, score.room_right].map(share), score.frames as f64 / took.as_secs_f64());
+        lines.push(format!(
+            "  {light:5}{answered:10.1}%{near:14.1}%{median_cm:12.1} cm{:8}{room:12.1}%{rate:18.0}",
+            score.wrong
+        ));
+    }
+    lines.extend([
+        String::new(),
+        format!("Open {} and {} in a browser. Then try:", demo.report.display(), demo.map_report.display()),
+        String::new(),
+    ]);
+    lines.extend(next_commands(demo).iter().map(|words| {
+        let quoted = shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default();
+        format!(
+            "  {} {quoted}",
+            if std::env::var_os("CARGO").is_some() { "cargo run --release --" } else { "hereabouts" }
+        )
+    }));
+    lines.iter().map(|line| printable(line)).collect::<Vec<_>>().join("\n")
+}
+
+fn next_commands(demo: &Demo) -> [Vec<String>; 4] {
+    // A relative path starts with `./`, so that it cannot be taken for an option.
+    let path = |name: &str| Path::new(".").join(demo.map.with_file_name(name)).display().to_string();
+    let words = |line: &str| line.split(' ').map(|word| word.strip_prefix('@').map_or(word.into(), path)).collect();
+    [
+        "locate @flat.map @day/images/000000.jpg",
+        &format!("simulate flat --seed {} --drive test --light dusk --moved --gait walking -o @walker", demo.seed),
+        "evaluate @flat.map @walker --report @walker.html",
+        "export @flat.map -o @flat.ply",
+    ]
+    .map(words)
+}
+
 pub fn export(path: &Path, points: usize) -> String {
     Block::new(format_args!("Wrote {points} points to {}", path.display())).0
 }
@@ -137,14 +179,4 @@ fn posed_frame(kind: PoseKind) -> &'static str {
         PoseKind::Base => "the robot's base",
         PoseKind::Camera => "the camera, in optical axes",
     }
-}
-
-fn lens(lens: &Lens) -> String {
-    let ([fx, fy], [cx, cy], terms) = (lens.focal_px, lens.centre_px, &lens.distortion[..lens.model.coefficients()]);
-    format!("{}, fx {fx:.1}, fy {fy:.1}, cx {cx:.1}, cy {cy:.1}, {} {terms:.4?}", lens.size, lens.model.name())
-}
-
-fn mount(mount: &Mount, kind: PoseKind) -> String {
-    let (xyz, rpy) = mount.xyz_rpy(kind);
-    format!("xyz {xyz:.3?} m, rpy {rpy:.4?} rad")
 }

@@ -25,6 +25,12 @@ impl Mount {
         };
         (joint.translation.vector.into(), pose::rpy(&joint))
     }
+
+    /// [`Self::xyz_rpy`] as text.
+    pub fn describe(&self, kind: PoseKind) -> String {
+        let (xyz, rpy) = self.xyz_rpy(kind);
+        format!("xyz {xyz:.3?} m, rpy {rpy:.4?} rad")
+    }
 }
 
 /// What a run says of its camera. Teaching finds what is missing.

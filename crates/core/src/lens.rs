@@ -218,3 +218,11 @@ impl Lens {
         [gain, slope * divisor, r2 * divisor, r2 * r2 * divisor]
     }
 }
+
+impl std::fmt::Display for Lens {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let ([fx, fy], [cx, cy], terms) =
+            (self.focal_px, self.centre_px, &self.distortion[..self.model.coefficients()]);
+        write!(f, "{}, fx {fx:.1}, fy {fy:.1}, cx {cx:.1}, cy {cy:.1}, {} {terms:.4?}", self.size, self.model.name())
+    }
+}

@@ -13,6 +13,15 @@ pub struct Outline {
 }
 
 impl Outline {
+    /// A position this near an outline, in a doorway or a wall's thickness, still belongs to it.
+    const REACH_M: f64 = 0.3;
+
+    /// The outline that a position is deepest in or just outside, and the signed distance to its border.
+    pub fn nearest(outlines: &[Self], position: [f64; 2]) -> Option<(&Self, f64)> {
+        let distances = outlines.iter().map(|outline| (outline, outline.signed_distance(position)));
+        distances.filter(|&(_, distance)| distance < Self::REACH_M).min_by(|a, b| a.1.total_cmp(&b.1))
+    }
+
     /// The distance in metres from a position to the border: negative inside.
     pub fn signed_distance(&self, [x, y]: [f64; 2]) -> f64 {
         let (mut nearest, mut inside) = (f64::INFINITY, false);

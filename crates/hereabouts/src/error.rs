@@ -13,6 +13,8 @@ pub enum Error {
     Read(#[from] ReadError),
     #[error(transparent)]
     Teach(#[from] TeachError),
+    #[error(transparent)]
+    Sim(#[from] hereabouts_sim::SimError),
     #[error("{}: {problem}", .path.display())]
     Map { path: PathBuf, problem: MapProblem },
     #[error("{}: cannot be written: {cause}", .path.display())]

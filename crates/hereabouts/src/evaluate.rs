@@ -1,7 +1,7 @@
 //! Scores a map against a run's own truth.
 
 use crate::{Answer, Error, Map, locate_run};
-use hereabouts_core::{Estimate, Pose, PoseKind, Progress, Run, pose, stats};
+use hereabouts_core::{Estimate, Frame, Pose, PoseKind, Progress, Run, pose, stats};
 use serde::Serialize;
 use std::collections::BTreeMap;
 
@@ -24,6 +24,10 @@ impl Bound {
 
     const fn new(metres: f64, degrees: f64) -> Self {
         Self { metres, degrees }
+    }
+
+    pub(crate) fn holds(self, error: Self) -> bool {
+        error.metres <= self.metres && error.degrees <= self.degrees
     }
 }
 
@@ -77,6 +81,12 @@ pub struct Evaluation {
     pub with_room: usize,
     /// Those of them that got it.
     pub room_right: usize,
+    /// Each frame's answer.
+    #[serde(skip)]
+    pub answers: Vec<Answer>,
+    /// Each frame's error, where it has both an answer and a true pose.
+    #[serde(skip)]
+    pub errors: Vec<Option<Bound>>,
 }
 
 /// Locates every frame of a run, and compares each answer with the frame's own pose and room.
@@ -93,10 +103,12 @@ pub fn evaluate(map: &Map, run: &Run, wrong_beyond: Bound, progress: &dyn Progre
     let scored = || run.frames.iter().zip(&answers);
     let compared =
         || scored().filter_map(|(frame, answer)| Some((answer.outcome.as_ref().ok()?, frame.map_from_base?)));
-    let errors: Vec<Bound> = compared().map(|(estimate, truth)| error(run.pose_kind, estimate, &truth)).collect();
-    let within = |bound: Bound| {
-        errors.iter().filter(|error| error.metres <= bound.metres && error.degrees <= bound.degrees).count()
+    let error_of = |(frame, answer): (&Frame, &Answer)| {
+        Some(error(run.pose_kind, answer.outcome.as_ref().ok()?, &frame.map_from_base?))
     };
+    let each_error: Vec<Option<Bound>> = scored().map(error_of).collect();
+    let errors: Vec<Bound> = each_error.iter().flatten().copied().collect();
+    let within = |bound: Bound| errors.iter().filter(|&&error| bound.holds(error)).count();
     let mut refusals = BTreeMap::new();
     answers
         .iter()
@@ -118,6 +130,8 @@ pub fn evaluate(map: &Map, run: &Run, wrong_beyond: Bound, progress: &dyn Progre
         error_degrees: spread(errors.iter().map(|error| error.degrees)),
         with_room,
         room_right: scored().filter(|(frame, answer)| frame.room.is_some() && frame.room == room_of(answer)).count(),
+        answers,
+        errors: each_error,
     })
 }
 

@@ -32,7 +32,9 @@ mod locator;
 mod map;
 mod map_file;
 mod methods;
+mod report;
 mod rooms;
+pub mod sim;
 mod site;
 mod teach;
 
@@ -47,11 +49,14 @@ pub use hereabouts_core::{
     Calibration, Camera, Channels, Estimate, FloorPlan, Frame, Image, ImageError, ImageSource, Lens, LensError,
     LensModel, Mount, Occupancy, Outline, Pose, PoseKind, Progress, Refusal, Run, Silent, Size, TeachError, pose,
 };
-pub use hereabouts_recordings::{Problem, RUN_FILES, ReadError, Sidecars, is_run, open_run, open_runs};
+pub use hereabouts_recordings::{
+    Problem, RUN_FILES, ReadError, Sidecars, is_run, open_run, open_runs, read_lens, read_mount, read_outlines,
+};
 pub use inspect::{MapSummary, RunSummary, summarise_map, summarise_run};
 pub use locator::Locator;
 pub use map::Map;
 pub use map_file::FORMAT_VERSION;
 pub use methods::method_names;
+pub use report::{write_evaluation_report, write_teaching_report};
 pub use site::TaughtRun;
-pub use teach::{LeftOut, TeachOptions, Teaching, teach};
+pub use teach::{LeftOut, LeftOutFrame, TeachOptions, Teaching, teach};

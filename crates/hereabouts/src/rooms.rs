@@ -5,23 +5,15 @@ use crate::site::Site;
 use hereabouts_core::{Estimate, Outline};
 use nalgebra::Vector3;
 
-/// A position this near an outline, in a doorway or a wall's thickness, still belongs to it.
-const OUTLINE_REACH_M: f64 = 0.3;
 /// Labelled frames further away than this have no vote.
 const LABEL_REACH_M: f64 = 3.0;
 /// A labelled frame this much further away than the nearest has about a third of its vote.
 const VOTE_SOFTNESS_M: f64 = 0.1;
 
-/// The outline that a position is deepest in or nearest to, and the signed distance to its border.
-pub fn outline_at(outlines: &[Outline], position: [f64; 2]) -> Option<(&Outline, f64)> {
-    let distances = outlines.iter().map(|outline| (outline, outline.signed_distance(position)));
-    distances.filter(|&(_, distance)| distance < OUTLINE_REACH_M).min_by(|a, b| a.1.total_cmp(&b.1))
-}
-
 /// By the outlines where one holds the pose, else by the labels of the frames taught nearby.
 pub fn by_pose(site: &Site, estimate: &Estimate) -> Option<RoomGuess> {
     let position = estimate.map_from_base.translation.vector;
-    if let Some((outline, distance)) = outline_at(&site.outlines, position.xy().into()) {
+    if let Some((outline, distance)) = Outline::nearest(&site.outlines, position.xy().into()) {
         let deviation = ((estimate.covariance[(0, 0)] + estimate.covariance[(1, 1)]) / 2.0).sqrt();
         // The logistic curve with this slope is within 0.01 of the normal distribution.
         let confidence = (1.0 + (1.702 * distance / deviation).exp()).recip();

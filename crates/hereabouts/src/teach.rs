@@ -1,7 +1,7 @@
 //! From runs to a map, by any method.
 
 use crate::site::{Site, TaughtRun, Waypoint};
-use crate::{Error, Map, image_size, methods, rooms};
+use crate::{Error, Map, image_size, methods};
 use hereabouts_core::{Frame, FrameId, Lesson, Outline, Progress, Run, RunFindings, Size};
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -24,13 +24,24 @@ pub struct Teaching {
     pub left_out: Vec<LeftOut>,
 }
 
-/// A run's frames that could not be taken as they were, by image name.
+/// A run's frames that could not be taken as they were.
 #[derive(Clone, Debug, Default, PartialEq, serde::Serialize)]
 pub struct LeftOut {
-    /// Images that were skipped, with the cause.
-    pub unreadable: Vec<(String, String)>,
-    /// Frames whose recorded poses the images contradict.
-    pub rejected_poses: Vec<String>,
+    /// Those skipped for their images.
+    pub unreadable: Vec<LeftOutFrame>,
+    /// Those whose recorded poses the images contradict.
+    pub rejected_poses: Vec<LeftOutFrame>,
+}
+
+/// One such frame.
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
+pub struct LeftOutFrame {
+    /// Its index in the run.
+    pub frame: usize,
+    /// Its image's name.
+    pub image: String,
+    /// What is wrong, in plain words.
+    pub cause: String,
 }
 
 /// Learns a site from runs whose poses are in one map frame. Outlines and the floor plan are the first that a run has.
@@ -69,10 +80,18 @@ pub fn teach(runs: &[Run], options: &TeachOptions, progress: &dyn Progress) -> R
             Some(Waypoint { position, room: room_of(FrameId { run: index, frame }) })
         }));
         records.push(record(run, findings, image_sizes[index]));
-        let name = |frame: usize| run.frames[frame].image.clone();
+        let entry = |frame: usize, cause: &str| LeftOutFrame {
+            frame,
+            image: run.frames[frame].image.clone(),
+            cause: cause.into(),
+        };
         left_out.push(LeftOut {
-            unreadable: findings.unreadable.iter().map(|(frame, cause)| (name(*frame), cause.clone())).collect(),
-            rejected_poses: findings.rejected_poses.iter().copied().map(name).collect(),
+            unreadable: findings.unreadable.iter().map(|(frame, cause)| entry(*frame, cause)).collect(),
+            rejected_poses: findings
+                .rejected_poses
+                .iter()
+                .map(|&frame| entry(frame, "the images contradict its pose"))
+                .collect(),
         });
     }
     let floor_plan = runs.iter().find_map(|run| run.floor_plan.clone());
@@ -82,7 +101,7 @@ pub fn teach(runs: &[Run], options: &TeachOptions, progress: &dyn Progress) -> R
 
 /// An outline that holds a frame's pose overrules its own label.
 fn label<'a>(outlines: &'a [Outline], frame: &'a Frame) -> Option<&'a String> {
-    let outline = frame.map_from_base.and_then(|pose| rooms::outline_at(outlines, pose.translation.vector.xy().into()));
+    let outline = frame.map_from_base.and_then(|pose| Outline::nearest(outlines, pose.translation.vector.xy().into()));
     outline.map(|(outline, _)| &outline.room).or(frame.room.as_ref())
 }
 

@@ -67,3 +67,25 @@ pub fn read_mount(path: &Path) -> Result<Mount, ReadError> {
         Ok(Mount::from_xyz_rpy(xyz, rpy))
     })
 }
+
+/// A lens as a ROS camera calibration.
+pub(crate) fn lens_text(lens: &Lens) -> String {
+    let ([fx, fy], [cx, cy], Size { width, height }) = (lens.focal_px, lens.centre_px, lens.size);
+    let matrix = |name: &str, rows: usize, data: &[f64]| {
+        format!("{name}:\n  rows: {rows}\n  cols: {}\n  data: {data:?}\n", data.len() / rows)
+    };
+    [
+        format!("image_width: {width}\nimage_height: {height}\ncamera_name: camera\n"),
+        matrix("camera_matrix", 3, &[fx, 0.0, cx, 0.0, fy, cy, 0.0, 0.0, 1.0]),
+        format!("distortion_model: {}\n", lens.model.name()),
+        matrix("distortion_coefficients", 1, &lens.distortion[..lens.model.coefficients()]),
+        matrix("rectification_matrix", 3, &[1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0]),
+        matrix("projection_matrix", 3, &[fx, 0.0, cx, 0.0, 0.0, fy, cy, 0.0, 0.0, 0.0, 1.0, 0.0]),
+    ]
+    .concat()
+}
+
+pub(crate) fn mount_text(mount: &Mount) -> String {
+    let (xyz, rpy) = mount.xyz_rpy(hereabouts_core::PoseKind::Base);
+    format!("# Metres and radians, as in a URDF joint.\nxyz: {xyz:.6?}\nrpy: {rpy:.6?}\n")
+}

@@ -68,3 +68,17 @@ pub fn read_floor_plan(path: &Path) -> Result<FloorPlan, ReadError> {
         cells: picture.pixels().map(occupancy).collect(),
     })
 }
+
+/// Writes `floor.pgm` beside the YAML file at `path`, with the values that Nav2's own map saver uses.
+pub(crate) fn write(plan: &FloorPlan, path: &Path) -> std::io::Result<()> {
+    let FloorPlan { size: Size { width, height }, resolution_m, origin, cells } = plan;
+    let mut picture = format!("P5\n{width} {height}\n255\n").into_bytes();
+    picture.extend(cells.iter().map(|cell| match cell {
+        Occupancy::Free => 254,
+        Occupancy::Occupied => 0,
+        Occupancy::Unknown => 205,
+    }));
+    std::fs::write(path.with_file_name("floor.pgm"), picture)?;
+    let thresholds = "negate: 0\noccupied_thresh: 0.65\nfree_thresh: 0.196";
+    std::fs::write(path, format!("image: floor.pgm\nresolution: {resolution_m}\norigin: {origin:?}\n{thresholds}\n"))
+}

@@ -48,6 +48,27 @@ pub fn parse(text: &str) -> Result<Vec<Frame>, Problem> {
     if frames.is_empty() { Err(Problem::NoFrames) } else { Ok(frames) }
 }
 
+/// Frames as a table, with every column.
+pub fn text(frames: &[Frame]) -> std::io::Result<Vec<u8>> {
+    let cells = |pose: Option<Pose>| {
+        pose.map(|pose| {
+            [pose.translation.x, pose.translation.y, pose::rpy(&pose)[2]].map(|value| format!("{value:.5}"))
+        })
+        .unwrap_or_default()
+    };
+    let mut table = csv::Writer::from_writer(Vec::new());
+    table.write_record([&["image", "time"][..], &POSE, &["room"], &ODOMETRY].concat())?;
+    for frame in frames {
+        let (time, room) =
+            (frame.time.map(|time| format!("{time:.6}")).unwrap_or_default(), frame.room.clone().unwrap_or_default());
+        table.write_record(
+            [&[frame.image.clone(), time][..], &cells(frame.map_from_base), &[room], &cells(frame.odom_from_base)]
+                .concat(),
+        )?;
+    }
+    table.into_inner().map_err(|error| error.into_error())
+}
+
 /// The reader's position lies before any blank lines, and before the LF of a CRLF.
 fn line_at(text: &str, position: &csv::Position) -> u64 {
     let ahead = text.bytes().skip(position.byte() as usize).take_while(|byte| b"\r\n".contains(byte));

@@ -1,4 +1,4 @@
-//! Readers for the runs, calibrations and floor plans that Hereabouts takes.
+//! Readers and writers for the runs, calibrations and floor plans that Hereabouts takes.
 
 mod calibration;
 mod decode;
@@ -8,6 +8,7 @@ mod frames_table;
 mod outlines;
 mod run_folder;
 mod seven_scenes;
+mod write;
 mod yaml;
 
 pub use calibration::{read_lens, read_mount};
@@ -16,3 +17,4 @@ pub use error::{Problem, ReadError};
 pub use floor_plan::read_floor_plan;
 pub use outlines::read_outlines;
 pub use run_folder::{RUN_FILES, Sidecars, is_run, open_run, open_runs};
+pub use write::{encode_jpeg, write_frames, write_run};

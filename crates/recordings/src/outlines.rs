@@ -46,3 +46,11 @@ pub fn read_outlines(path: &Path) -> Result<Vec<Outline>, ReadError> {
         checked.collect()
     })
 }
+
+pub(crate) fn text(outlines: &[Outline]) -> String {
+    // A JSON string is a YAML one too, and always on one line.
+    outlines
+        .iter()
+        .map(|outline| format!("{}: {:?}\n", serde_json::Value::from(outline.room.as_str()), outline.corners))
+        .collect()
+}

@@ -7,11 +7,11 @@ use crate::{read_floor_plan, read_lens, read_mount, read_outlines};
 use hereabouts_core::{Frame, PoseKind, Run};
 use std::path::{Path, PathBuf};
 
-const TABLE: &str = "frames.csv";
-const CAMERA: &str = "camera.yaml";
-const MOUNT: &str = "mount.yaml";
-const ROOMS: &str = "rooms.yaml";
-const FLOOR_PLAN: &str = "floor.yaml";
+pub(crate) const TABLE: &str = "frames.csv";
+pub(crate) const CAMERA: &str = "camera.yaml";
+pub(crate) const MOUNT: &str = "mount.yaml";
+pub(crate) const ROOMS: &str = "rooms.yaml";
+pub(crate) const FLOOR_PLAN: &str = "floor.yaml";
 
 /// The names of the files in a run folder that describe the run.
 pub const RUN_FILES: [&str; 5] = [TABLE, CAMERA, MOUNT, ROOMS, FLOOR_PLAN];

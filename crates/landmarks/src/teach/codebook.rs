@@ -85,7 +85,8 @@ pub fn learn(views: &[View], structure: &Structure, means: &[[f32; LOOK_WIDTH]],
     let sample = stats::spread(means.len(), SAMPLE);
     let changes = sample.clone().flat_map(|landmark| {
         let track = &structure.tracks[landmark];
-        let looks = stats::spread(track.len(), 4).map(|index| &views[track[index].view()].looks[track[index].keypoint()]);
+        let looks =
+            stats::spread(track.len(), 4).map(|index| &views[track[index].view()].looks[track[index].keypoint()]);
         looks.map(move |look| std::array::from_fn(|index| f32::from(look[index]) - means[landmark][index]))
     });
     let (changes, means): (Vec<_>, Vec<_>) = (changes.collect(), sample.map(|landmark| means[landmark]).collect());

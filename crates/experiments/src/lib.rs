@@ -1,0 +1,5 @@
+//! The Hereabouts demo.
+
+mod demo;
+
+pub use demo::{Demo, DemoError, demo};
