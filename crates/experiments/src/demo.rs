@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 use std::{fs, io};
 
-const QUERY_FRAMES: usize = 200;
+const QUERY_FRAMES: usize = 300;
 const RUNS: [&str; 3] = ["teach", "day", "night"];
 /// Marks a folder as the demo's own, so that running it again may replace what is there.
 const MARKER: &str = ".hereabouts-demo";

@@ -38,6 +38,10 @@ pub enum Problem {
     EmptyCell { line: u64, column: &'static str },
     #[error("line {line}: `{column}` is {value:?}, which is not a finite number")]
     NotANumber { line: u64, column: &'static str, value: String },
+    #[error(
+        "line {line}: `{column}` is {value:?}, but other numbers have decimal commas; use one mark, and none for thousands"
+    )]
+    MixedDecimals { line: u64, column: &'static str, value: String },
     #[error("`{key}` {fault}")]
     Value { key: String, fault: String },
 }

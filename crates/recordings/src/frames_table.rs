@@ -4,6 +4,7 @@ use crate::Problem;
 use csv::{ReaderBuilder, StringRecord, Trim};
 use hereabouts_core::{Frame, Pose, pose};
 
+const MAX_TITLE_LINES: usize = 20;
 const POSE: [&str; 3] = ["x", "y", "yaw"];
 const ODOMETRY: [&str; 3] = ["odom_x", "odom_y", "odom_yaw"];
 
@@ -16,23 +17,37 @@ struct Column {
 struct Header(StringRecord);
 
 struct Row {
+    decimal_comma: bool,
     cells: StringRecord,
     line: u64,
 }
 
 /// The frames of a table. Only `image` is required; a row whose x, y and yaw are all empty has no pose.
 pub fn parse(text: &str) -> Result<Vec<Frame>, Problem> {
-    let mut reader =
-        ReaderBuilder::new().has_headers(false).flexible(true).trim(Trim::All).from_reader(text.as_bytes());
-    let mut records = reader.records().filter(|record| !record.as_ref().is_ok_and(|cells| cells.as_slice().is_empty()));
-    let syntax = |error: csv::Error| Problem::Syntax(error.to_string());
-    let header = Header(records.next().ok_or(Problem::NoFrames)?.map_err(syntax)?);
+    let (header_at, delimiter) = find_header(text);
+    let body = &text[header_at..];
+    let mut reader = ReaderBuilder::new()
+        .delimiter(delimiter)
+        .has_headers(false)
+        .flexible(true)
+        .trim(Trim::All)
+        .from_reader(body.as_bytes());
+    let records = reader.records().filter(|record| !record.as_ref().is_ok_and(|cells| cells.as_slice().is_empty()));
+    let records = records.collect::<Result<Vec<_>, _>>().map_err(|error| Problem::Syntax(error.to_string()))?;
+    // With commas between cells, a comma in a number could as well mark thousands.
+    let decimal_comma = delimiter != b','
+        && records.iter().flatten().any(|cell| cell.contains(',') && cell.replace(',', ".").parse::<f64>().is_ok());
+    let (mut records, title_lines) = (records.into_iter(), text[..header_at].lines().count() as u64);
+    let header = Header(records.next().ok_or(Problem::NoFrames)?);
     let (image, time, room) = (header.require("image")?, header.find("time")?, header.find("room")?);
     let (pose, odometry) = (header.find_all(POSE)?, header.find_all(ODOMETRY)?);
 
-    let frames = records.map(|record| {
-        let cells = record.map_err(syntax)?;
-        let row = Row { line: cells.position().map_or(0, |position| line_at(text, position)), cells };
+    let frames = records.map(|cells| {
+        let row = Row {
+            decimal_comma,
+            line: title_lines + cells.position().map_or(0, |position| line_at(body, position)),
+            cells,
+        };
         if row.cells.len() < header.0.len() || row.cells.iter().skip(header.0.len()).any(|cell| !cell.is_empty()) {
             return Err(Problem::RowLength { line: row.line, actual: row.cells.len(), expected: header.0.len() });
         }
@@ -67,6 +82,21 @@ pub fn text(frames: &[Frame]) -> std::io::Result<Vec<u8>> {
         )?;
     }
     table.into_inner().map_err(|error| error.into_error())
+}
+
+/// Where the header starts, under any title, and what separates its cells. It is the first line that names `image`.
+fn find_header(text: &str) -> (usize, u8) {
+    let mut start = 0;
+    for line in text.split_inclusive('\n').take(MAX_TITLE_LINES + 1) {
+        let is_image = |cell: &str| cell.trim().trim_matches(['\u{feff}', '"']).eq_ignore_ascii_case("image");
+        if let Some(delimiter) =
+            [b',', b';', b'\t'].into_iter().find(|&delimiter| line.split(char::from(delimiter)).any(is_image))
+        {
+            return (start, delimiter);
+        }
+        start += line.len();
+    }
+    (0, b',')
 }
 
 /// The reader's position lies before any blank lines, and before the LF of a CRLF.
@@ -109,7 +139,11 @@ impl Row {
 
     fn number(&self, column: Column) -> Result<f64, Problem> {
         let value = self.require(column)?;
-        let number = value.parse().ok().filter(|number: &f64| number.is_finite());
+        if self.decimal_comma && value.contains('.') {
+            return Err(Problem::MixedDecimals { line: self.line, column: column.name, value: value.into() });
+        }
+        let number = if self.decimal_comma { value.replace(',', ".").parse() } else { value.parse() };
+        let number = number.ok().filter(|number: &f64| number.is_finite());
         number.ok_or_else(|| Problem::NotANumber { line: self.line, column: column.name, value: value.into() })
     }
 

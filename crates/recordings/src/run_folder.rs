@@ -74,7 +74,8 @@ pub fn open_run(path: impl AsRef<Path>, sidecars: &Sidecars) -> Result<Run, Read
 fn open_table(table: &Path) -> Result<Run, ReadError> {
     let frames = reading(table, || frames_table::parse(&std::fs::read_to_string(table)?))?;
     let folder = table.with_file_name("");
-    let images = ImageFiles(frames.iter().map(|frame| folder.join(&frame.image)).collect());
+    // Tables written on Windows have backslashes, and Windows takes either kind.
+    let images = ImageFiles(frames.iter().map(|frame| folder.join(frame.image.replace('\\', "/"))).collect());
     Ok(Run::new(table.display().to_string(), frames, images))
 }
 

@@ -16,16 +16,15 @@ const BLUR: [f32; 4] = [20.0, 15.0, 6.0, 1.0];
 pub fn position<S: Simd>(simd: S, smooth: &Plane, corner: Corner) -> [f32; 2] {
     let (left, top, stride) = (2 * usize::from(corner.x) - 2, 2 * usize::from(corner.y) - 2, smooth.stride);
     let patch = &smooth.values[(top - 4) * stride + left - 4..][..(SIDE + 7) * stride + 18];
-    let mut products = [[f32x16::splat(simd, 0.0); SIDE + 6]; 3];
+    let [mut xx, mut xy, mut yy] = [[f32x16::splat(simd, 0.0); SIDE + 6]; 3];
     for row in 0..SIDE + 6 {
         let at = (row + 1) * stride + 1;
         let (gx, gy) = (difference(simd, patch, at, 1), difference(simd, patch, at, stride));
-        (products[0][row], products[1][row], products[2][row]) = (gx * gx, gx * gy, gy * gy);
+        (xx[row], xy[row], yy[row]) = (gx * gx, gx * gy, gy * gy);
     }
     let mut response = [[0.0; 16]; SIDE];
     for (row, out) in response.iter_mut().enumerate() {
-        let [xx, xy, yy] = [blur(&products[0][row..]), blur(&products[1][row..]), blur(&products[2][row..])];
-        smaller_eigenvalue(xx, xy, yy).store_slice(out);
+        smaller_eigenvalue(blur(&xx[row..]), blur(&xy[row..]), blur(&yy[row..])).store_slice(out);
     }
 
     // The low bits of each key carry the place, so that one maximum finds it without branches.

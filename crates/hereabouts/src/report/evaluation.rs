@@ -56,7 +56,7 @@ fn figures(score: &Evaluation) -> Markup {
         ("99th percentile", errors.map(|errors| length(errors.percentile_99))),
         ("worst", errors.map(|errors| length(errors.worst))),
         ("median rotation", score.error_degrees.as_ref().map(|errors| format!("{:.2}°", errors.median))),
-        (&format!("wrong (>{metres} m, {degrees}°)"), (score.with_pose > 0).then(|| score.wrong.to_string())),
+        (&format!("wrong: {metres} m, {degrees}°"), (score.with_pose > 0).then(|| score.wrong.to_string())),
         ("room right", percent(score.room_right, score.with_room)),
     ])
 }

@@ -54,10 +54,10 @@ impl Sightings {
             self.all.push(Sighting { point: point.into(), px_per_unit });
             self.codes.push(code_of(direction));
         }
-        for axis in 0..2 {
+        for (axis, cells) in GRID.into_iter().enumerate() {
             let values = self.all.iter().map(|sighting| sighting.point[axis]);
             self.corner[axis] = values.clone().fold(0.0, f32::min) - 0.01;
-            self.density[axis] = GRID[axis] as f32 / (values.fold(0.0, f32::max) + 0.01 - self.corner[axis]);
+            self.density[axis] = cells as f32 / (values.fold(0.0, f32::max) + 0.01 - self.corner[axis]);
         }
         self.reached.clear();
         for (&Sighting { point: [u, v], px_per_unit }, index) in self.all.iter().zip(0..) {

@@ -13,7 +13,7 @@ use std::f32::consts::TAU;
 /// The frames of a drive that has no natural end.
 const USUAL_FRAMES: usize = 300;
 /// A tour turns at spots this far apart.
-const TOUR_SPACING_M: f32 = 1.9;
+const TOUR_SPACING_M: f32 = 1.25;
 /// A survey goes on until it has turned within this of every place.
 const SURVEY_REACH_M: f32 = 0.8;
 const SURVEY_STEP_M: std::ops::Range<f32> = 0.5..1.5;
@@ -26,7 +26,7 @@ const SWEEP: f32 = 5.0 * TAU / 360.0;
 /// How the robot moves through the world.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Drive {
-    /// Through every room, with a full turn every two metres or so. A good drive to teach from.
+    /// Through every room, with a full turn every metre or two. A good drive to teach from.
     #[default]
     Tour,
     /// Steps of 0.5 to 1.5 m with a full turn after each, until the floor is covered (Shantia et al.).
@@ -58,15 +58,7 @@ pub fn plan(floor: &Floor, drive: Drive, frames: Option<usize>, seed: u64) -> Ve
             Drive::Tour => tour(&planner, &mut path, &mut goals, random),
             Drive::Survey => survey(&planner, &mut path, &goals, random),
             Drive::Explore => explore(floor, &mut path, random),
-            Drive::Test => {
-                // The best of a few: off the survey, and far enough to be a drive.
-                let worth = |&&cell: &&usize| {
-                    (!planner.shunned[cell], floor.grid.centre(cell).distance(path.now.position) > 2.0)
-                };
-                let goal = goals.sample(random, 8).max_by_key(worth).copied().unwrap_or(start);
-                planner.go_to(&mut path, goal);
-                path.glide(path.now, 1.0);
-            }
+            Drive::Test => wander(&planner, &mut path, &goals, random),
         }
         if path.stops.len() >= frames.unwrap_or(0) {
             path.stops.truncate(frames.unwrap_or(usize::MAX));
@@ -107,6 +99,19 @@ fn survey(planner: &Planner, path: &mut Path, goals: &[usize], random: &mut Rand
         let reached = cells.iter().position(|&cell| floor.grid.centre(cell).distance(from) >= step_m);
         planner.follow(path, &cells[..reached.map_or(cells.len(), |last| last + 1)]);
     }
+}
+
+/// Drives to the best of a few random goals: roomy, off the survey, and far from where it has lately been.
+fn wander(planner: &Planner, path: &mut Path, goals: &[usize], random: &mut Random) {
+    let floor = planner.floor;
+    let worth = |cell: usize| {
+        let lately =
+            path.stops.iter().rev().take(USUAL_FRAMES).map(|stop| stop.position.distance(floor.grid.centre(cell)));
+        lately.fold(3.0, f32::min) + 4.0 * floor.clearance_m[cell].min(1.0) - f32::from(planner.shunned[cell])
+    };
+    let goal = goals.sample(random, 20).map(|&cell| (cell, worth(cell))).max_by(|a, b| a.1.total_cmp(&b.1));
+    goal.into_iter().for_each(|(cell, _)| planner.go_to(path, cell));
+    path.glide(path.now, 1.0);
 }
 
 fn explore(floor: &Floor, path: &mut Path, random: &mut Random) {

@@ -65,7 +65,7 @@ pub fn hang(maker: &mut Maker, wall: &Wall, covered: &[Range<f32>]) {
     let mut x = maker.style.random_range(0.1..0.4);
     while x < wall.length {
         let [width, height, bottom, socket] =
-            [0.35..0.8, 0.4..0.8, 0.8..1.25, 0.2..0.5].map(|range| maker.style.random_range(range));
+            [0.35..0.8, 0.45..0.85, 0.6..1.1, 0.2..0.5].map(|range| maker.style.random_range(range));
         let end = x + width;
         if end > wall.length - 0.08 || covered.iter().any(|span| x < span.end + 0.08 && span.start - 0.08 < end) {
             x += 0.15;
@@ -83,7 +83,7 @@ pub fn hang(maker: &mut Maker, wall: &Wall, covered: &[Range<f32>]) {
                 maker.cuboid([x + hole, 0.012, socket + 0.025], [x + hole + 0.03, 0.014, socket + 0.055], maker.dark)
             });
         }
-        x = end + maker.style.random_range(0.2..0.8);
+        x = end + maker.style.random_range(0.2..0.6);
     }
     maker.builder.close_object(false);
 }

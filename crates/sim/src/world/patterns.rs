@@ -92,7 +92,9 @@ pub fn speckle(seed: u32) -> Texture {
 /// A colour that is neither garish nor grey.
 pub fn muted(random: &mut Random) -> Vec3A {
     let level = random.random_range(0.25..0.8);
-    Vec3A::from_array([(); 3].map(|()| level + random.random_range(-0.2..0.2)))
+    // Interiors run from warm to cool far more than from green to purple.
+    let (warmth, green) = (random.random_range(-0.2..0.26), random.random_range(-0.05..0.06));
+    Vec3A::new(level + warmth, level + green, level - warmth)
 }
 
 /// Overlapping shapes on a plain ground: a painting, a poster, a label or a rug.

@@ -56,8 +56,8 @@ pub fn build(
         let paint = match (index + 4 - accent) % 4 {
             _ if wall.plain => builder.plain(tint),
             0 => builder.finish(Finish::Bricks, Vec3A::new(0.85, 0.58, 0.46).lerp(Vec3A::splat(0.9), style.random())),
-            2 => builder.finish(Finish::Wallpaper, tint),
-            _ => builder.finish(Finish::Plaster, tint),
+            1 | 3 if room.used_as != Use::Corridor => builder.finish(Finish::Plaster, tint),
+            _ => builder.finish(Finish::Wallpaper, tint),
         };
         (builder.placement, builder.texture_offset) = (wall.placement, Vec2::new(unique.random(), unique.random()));
         wall.raise(builder, paint, white);
