@@ -19,7 +19,8 @@ impl Size {
 
     /// Whether `other` is this size scaled, to within the rounding of a side.
     pub fn has_shape_of(self, other: Size) -> bool {
-        (self.width * other.height).abs_diff(other.width * self.height) < self.width.max(other.width)
+        other.area() > 0
+            && (self.width * other.height).abs_diff(other.width * self.height) < self.width.max(other.width)
     }
 }
 

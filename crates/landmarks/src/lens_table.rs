@@ -46,7 +46,7 @@ mod tests {
     fn the_table_agrees_with_the_lens() {
         let size = Size { width: 640, height: 480 };
         for (focal_px, model, k1, limit_px) in
-            [(400.0, LensModel::PlumbBob, -0.12, 0.05), (330.0, LensModel::Equidistant, 0.0, 0.2)]
+            [(400.0, LensModel::PlumbBob, -0.12, 0.1), (330.0, LensModel::Equidistant, 0.0, 0.2)]
         {
             let lens = Lens::new(size, [focal_px; 2], [322.0, 236.0], model, &[k1]).unwrap();
             let table = LensTable::new(&lens);

@@ -56,7 +56,11 @@ fn teach_finds_and_prints_the_camera_and_counts_what_it_skips() {
     }
     edit(&folder, "teach/frames.csv", |text| text.replace("kitchen", "=1+1"));
     let (out, err) = succeed(&folder, "teach teach -o site.map");
-    assert!(out.contains("(1 unreadable") && out.contains("fx 228.") && out.contains("found from the images"), "{out}");
+    let focal_px: f64 = out.split("fx ").nth(1).unwrap()[..5].parse().unwrap();
+    assert!(
+        out.contains("(1 unreadable") && (focal_px - 228.5).abs() < 1.5 && out.contains("found from the images"),
+        "{out}"
+    );
     assert!(err.contains("Finding corners") && err.contains("images/000009.jpg"), "{err}");
     assert!(succeed(&folder, "locate site.map query").0.contains(",'=1+1,"));
 }

@@ -30,9 +30,13 @@ fn reports() -> TempDir {
 fn reports_hold_their_parts_escape_names_and_need_nothing_else() {
     let folder = reports();
     let (teach, query) = (read(&folder, "teach.html"), read(&folder, "query.html"));
-    for part in
-        ["Landmarks and route", "fx 228.", "images/000030.jpg", "the images contradict its pose", "data:image/png"]
-    {
+    for part in [
+        "Landmarks and route",
+        "320x240, fx 22",
+        "images/000030.jpg",
+        "the images contradict its pose",
+        "data:image/png",
+    ] {
         assert!(teach.contains(part), "{part}");
     }
     for part in [

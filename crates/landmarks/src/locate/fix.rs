@@ -1,6 +1,6 @@
 //! Tries to place the query at one place: matches blind, solves, then matches again by the pose.
 
-use super::evidence;
+use super::evidence::{self, Evidence, Inlier};
 use super::guided::Guided;
 use super::matches::Matches;
 use super::places::{LandmarkSet, Place};
@@ -21,7 +21,7 @@ const MAX_RATIO: f32 = 0.93;
 const SAME_PLACE_M: f32 = 0.15;
 /// The error at which a match counts half in the final pose.
 const SCALE_PX: f32 = 1.0;
-const INLIER_PX: f32 = 3.0;
+const INLIER_PX: f32 = 3.5;
 const GUIDED_ROUNDS: usize = 3;
 const SETTLED_M: f64 = 0.01;
 
@@ -33,8 +33,7 @@ pub struct Fix {
     /// Inliers among the matches picked blind, and among those that the pose guided.
     pub blind_inliers: usize,
     pub inliers: usize,
-    /// See [`evidence::weigh`].
-    pub evidence: f64,
+    pub evidence: Evidence,
 }
 
 /// Working memory.
@@ -44,6 +43,8 @@ pub struct Solver {
     /// Holds the sightings' codes as its queries.
     pub matcher: Matcher,
     distinct: Distinct,
+    /// Each sighting's similarity to the most alike landmark of the place.
+    best_blind: Vec<f32>,
     blind: Matches,
     guided: Guided,
 }
@@ -78,9 +79,13 @@ impl Solver {
 
         let matches = &self.guided.matches;
         let inliers = matches.inliers(simd, &pose, INLIER_PX);
-        let inlier_cells = inliers
-            .iter()
-            .map(|&inlier| sightings.cell_of(sightings.all[usize::from(matches.sightings[inlier])].point));
+        let votes = inliers.iter().map(|&inlier| {
+            let sighting = usize::from(matches.sightings[inlier]);
+            Inlier {
+                cell: sightings.cell_of(sightings.all[sighting].point),
+                shortfall: self.best_blind[sighting] - self.guided.similarity(sighting),
+            }
+        });
         let normal = matches.normal(simd, &pose, SCALE_PX, INLIER_PX);
         let (local_from_base, by_step) = stance.local_from_base(&pose);
         Some(Fix {
@@ -88,7 +93,7 @@ impl Solver {
             covariance: by_step * normal.matrix.cholesky()?.inverse() * by_step.transpose() * normal.mean_square_px,
             blind_inliers,
             inliers: inliers.len(),
-            evidence: evidence::weigh(sightings, &self.guided.expected, inlier_cells),
+            evidence: evidence::weigh(sightings, &self.guided.expected, votes),
         })
     }
 
@@ -101,6 +106,8 @@ impl Solver {
         };
         let nearest =
             self.matcher.nearest(members.iter().map(|&landmark| &map.codes[landmark as usize]), REVERSAL_PENALTY);
+        self.best_blind.clear();
+        self.best_blind.extend(nearest.iter().map(|[best, ..]| best.similarity()));
         self.blind.clear();
         for pick in self.distinct.pick(nearest, members.len(), MAX_RATIO, same_place) {
             self.blind.push(pick.query.into(), &sightings.all[usize::from(pick.query)], position(pick.target.into()));

@@ -61,6 +61,11 @@ impl Guided {
         }
     }
 
+    /// A matched sighting's similarity to its landmark.
+    pub fn similarity(&self, sighting: usize) -> f32 {
+        self.best[sighting].0
+    }
+
     #[inline(always)]
     fn project(&mut self, map: &LandmarkMap, landmarks: &[u32], sightings: &Sightings, pose: &OpticalFromLocal) {
         let (rotation, translation, mut count) = (pose.rotation.cast::<f32>(), pose.translation.cast::<f32>(), 0);

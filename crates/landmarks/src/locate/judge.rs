@@ -5,10 +5,11 @@ use crate::model::LandmarkMap;
 use hereabouts_core::{Estimate, Refusal, pose};
 use nalgebra::{Matrix6, Translation3, Vector6};
 
-/// Chance and partial twins rarely reach this much evidence.
-const MIN_EVIDENCE: f64 = 30.0;
-/// Another pose with this share of the best one's evidence cannot be ruled out.
-const RIVAL_SHARE: f64 = 0.6;
+/// Chance and small twins rarely reach this support, and repeating patterns rarely this conviction.
+const MIN_SUPPORT: f32 = 30.0;
+const MIN_CONVICTION: f32 = 10.0;
+/// Another pose with this share of the best one's support cannot be ruled out.
+const RIVAL_SHARE: f32 = 0.6;
 /// Inliers do not err independently: their landmarks come from the same few views, and one corner counts on several levels.
 const VARIANCE_FACTOR: f64 = 6.0;
 /// The most that an answer's own deviation may be, in metres and radians.
@@ -23,16 +24,18 @@ fn same_pose(a: &Fix, b: &Fix) -> bool {
 
 /// The best fix, followed by any that the image cannot tell from it.
 pub fn judge(map: &LandmarkMap, mut fixes: Vec<Fix>) -> Result<Vec<Estimate>, Refusal> {
-    fixes.sort_by(|a, b| b.evidence.total_cmp(&a.evidence));
+    fixes.sort_by(|a, b| b.evidence.support.total_cmp(&a.evidence.support));
     let (best, others) = fixes.split_first().ok_or(Refusal::Unrecognised)?;
-    if best.evidence < MIN_EVIDENCE {
+    if best.evidence.support < MIN_SUPPORT || best.evidence.conviction < MIN_CONVICTION {
         return Err(Refusal::WeakMatch);
     }
     let deviation = |first: usize| (best.covariance.fixed_view::<3, 3>(first, first).trace() * VARIANCE_FACTOR).sqrt();
     if !(deviation(0) < MAX_DEVIATION[0] && deviation(3) < MAX_DEVIATION[1]) {
         return Err(Refusal::Uncertain);
     }
-    let rivals = others.iter().filter(|other| !same_pose(best, other) && other.evidence > RIVAL_SHARE * best.evidence);
+    let rivals = others
+        .iter()
+        .filter(|other| !same_pose(best, other) && other.evidence.support > RIVAL_SHARE * best.evidence.support);
     Ok(std::iter::once(best).chain(rivals).map(|fix| estimate(map, fix)).collect())
 }
 

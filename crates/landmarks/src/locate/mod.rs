@@ -26,9 +26,9 @@ use std::sync::Arc;
 /// An image with fewer keypoints is not searched for.
 const MIN_KEYPOINTS: usize = 20;
 const MAX_PLACES: usize = 6;
-/// After a fix with this much evidence, only places with this share of the best likeness are tried.
-const STRONG_EVIDENCE: f64 = 70.0;
-const RIVAL_LIKENESS: f32 = 0.65;
+/// After a fix with this much support, only places with this share of the best likeness are tried.
+const STRONG_SUPPORT: f32 = 70.0;
+const RIVAL_LIKENESS: f32 = 0.6;
 /// A rival is sought hard enough to find it if it has the best fix's blind inliers divided by this.
 const RIVAL_INLIER_DIVISOR: usize = 5;
 
@@ -78,8 +78,10 @@ fn search_places(
     let (mut fixes, best_likeness) = (Vec::<Fix>::new(), shortlist.first().map_or(0.0, |&(likeness, _)| likeness));
     for _ in 0..MAX_PLACES {
         let Some(place) = places::take_place(map, shortlist, &mut solver.landmarks) else { break };
-        let best = fixes.iter().max_by(|a, b| a.evidence.total_cmp(&b.evidence));
-        if best.is_some_and(|best| best.evidence > STRONG_EVIDENCE) && place.likeness < RIVAL_LIKENESS * best_likeness {
+        let best = fixes.iter().max_by(|a, b| a.evidence.support.total_cmp(&b.evidence.support));
+        if best.is_some_and(|best| best.evidence.support > STRONG_SUPPORT)
+            && place.likeness < RIVAL_LIKENESS * best_likeness
+        {
             break;
         }
         let wanted = best.map_or(0, |best| best.blind_inliers / RIVAL_INLIER_DIVISOR);

@@ -65,7 +65,7 @@ impl Rig {
             Some(_) => [0.01, 0.003 * width, 0.003 * width, 0.01, 0.01],
             None => [0.2, 0.02 * width, 0.02 * width, 0.1, 0.05],
         };
-        // A drive on a flat floor cannot show the height.
+        // One drive on a flat floor cannot show the height; see `share_heights`.
         let mount_deviations = match (kind, mount) {
             (PoseKind::Base, Some(_)) => [0.05, 0.05, 0.05, 0.03, 0.03, 1e-4],
             (PoseKind::Base, None) => [0.3, 0.3, 0.3, 0.3, 0.3, 1e-4],
@@ -86,6 +86,19 @@ impl Rig {
             pose_deviations: pose_deviations.into(),
             usual_miss,
         }
+    }
+}
+
+/// Frees the mounts of unknown height to settle against one that is known, or else against the first.
+pub fn share_heights(rigs: &mut [Rig], given: impl Fn(usize) -> bool) {
+    let anchor = (0..rigs.len()).find(|&run| given(run)).unwrap_or(0);
+    for run in (0..rigs.len()).filter(|&run| run != anchor && !given(run)) {
+        let height = rigs[anchor].camera.mount.base_from_optical.translation.z;
+        let rig = &mut rigs[run];
+        for camera in [&mut rig.camera, &mut rig.expected] {
+            camera.mount.base_from_optical.translation.z = height;
+        }
+        rig.mount_deviations[5] = rig.mount_deviations[4];
     }
 }
 

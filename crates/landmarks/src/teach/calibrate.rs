@@ -2,7 +2,7 @@
 //!
 //! It only has to be near: the adjustment finishes it. It is also where poses that cannot be right are caught.
 
-use super::bundle::Rig;
+use super::bundle::{Rig, share_heights};
 use super::epipolar::Motion;
 use super::least_squares::{cauchy_loss, minimise};
 use super::lens_fit::RoughLens;
@@ -57,7 +57,9 @@ pub fn each_run(lesson: &Lesson, views: &[View]) -> Result<Vec<Rig>, TeachError>
         lesson.progress.step();
         rig
     });
-    rigs.collect()
+    let mut rigs: Vec<Rig> = rigs.collect::<Result<_, _>>()?;
+    share_heights(&mut rigs, |run| lesson.runs[run].calibration.mount.is_some());
+    Ok(rigs)
 }
 
 impl<'a> Search<'a> {
@@ -144,7 +146,7 @@ impl<'a> Search<'a> {
         // Noisy poses shrink the lever that this fit sees, so a known offset is left to the adjustment.
         let (turn, offset) = if mount_known { (0.05, 1e-4) } else { (0.5, 0.1) };
         let moved = |step: &SVector<f64, 7>| Guess {
-            lens: RoughLens { zoom: start.lens.zoom * step[0].exp(), bend: start.lens.bend + step[1] },
+            lens: RoughLens::within_reason(start.lens.zoom * step[0].exp(), start.lens.bend + step[1]),
             base_from_optical: Pose::from_parts(
                 (start.base_from_optical.translation.vector + Vector3::new(step[5], step[6], 0.0)).into(),
                 UnitQuaternion::new(step.fixed_rows::<3>(2).into_owned()) * start.base_from_optical.rotation,

@@ -7,11 +7,12 @@ use hereabouts_core::{Lesson, RunFindings, TeachError, stats};
 
 /// A view that sees fewer landmarks adds nothing to the map.
 pub const MIN_LANDMARKS: usize = 10;
+const DETAILED_KEYPOINTS: usize = 400;
 /// A recorded pose this many deviations, and this far, from where the images put it is an outlier and not noise.
 const MAX_DRIFT: f64 = 8.0;
-const LEAST_BAD_DRIFT: (f64, f64) = (0.25, 0.1);
+pub const LEAST_BAD_DRIFT: (f64, f64) = (0.25, 0.1);
 /// The most noise that recorded poses may have, in metres and radians.
-const MAX_NOISE: (f64, f64) = (0.5, 0.15);
+const MAX_NOISE: (f64, f64) = (0.25, 0.08);
 
 /// How many landmarks each view sees.
 pub fn landmark_counts(bundle: &Bundle, structure: &Structure) -> Vec<usize> {
@@ -51,13 +52,16 @@ pub fn check(
             (views.clone().filter(placed).collect(), views.clone().filter(rejected).collect());
         let drifts = placed.iter().map(|&view| drift(view));
         let noise = stats::median(drifts.clone().map(|drift| drift.0)).zip(stats::median(drifts.map(|drift| drift.1)));
-        let related = views.clone().filter(|&view| agreeing[view] + contradicting[view] > 0).count();
-        if 2 * placed.len() < related || 3 * rejected.len() > related {
-            let agree = placed.len().min(related.saturating_sub(rejected.len()));
-            let evidence = format!("only {agree} of {} frames agree with their poses", views.len());
+        // Plain views cannot be placed whatever their poses, so they are not held against the run.
+        let detailed = views.clone().filter(|&view| bundle.views[view].keypoints.len() >= DETAILED_KEYPOINTS).count();
+        let Some((metres, radians)) =
+            noise.filter(|_| 2 * placed.len() >= detailed && 2 * rejected.len() < placed.len())
+        else {
+            let agree = placed.len().saturating_sub(rejected.len());
+            let evidence =
+                format!("only {agree} of {} frames agree with their poses and with other frames", views.len());
             return Err(TeachError::PosesDoNotFit { run, evidence });
-        }
-        let Some((metres, radians)) = noise else { return Err(TeachError::NoOverlap { run }) };
+        };
         if metres > MAX_NOISE.0 || radians > MAX_NOISE.1 {
             let evidence =
                 format!("the images put frames {metres:.2} m and {:.1} degrees from their poses", radians.to_degrees());

@@ -16,6 +16,11 @@ pub struct RoughLens {
 }
 
 impl RoughLens {
+    /// Beyond real lenses lie ones that squeeze all rays together, and so would fit any poses at all.
+    pub fn within_reason(zoom: f64, bend: f64) -> Self {
+        Self { zoom: zoom.clamp(0.2, 4.0), bend: bend.clamp(-0.45, 0.05) }
+    }
+
     /// The unit ray of what the starting lens takes for `point`.
     #[inline]
     pub fn ray(&self, point: Vector2<f64>) -> Vector3<f64> {

@@ -2,6 +2,7 @@
 
 mod adjust;
 mod assemble;
+mod audit;
 mod bundle;
 mod calibrate;
 mod codebook;
@@ -34,6 +35,7 @@ pub fn teach(lesson: &Lesson) -> Result<Taught, TeachError> {
     let structure = reconstruct::reconstruct(&mut bundle, &tracks, lesson.progress);
     let mut runs = findings::check(lesson, &drive, &bundle, &links, &structure)?;
     let raised_m = floor::place_mounts(lesson, &bundle, &structure, &mut runs);
-    let map = assemble::map(lesson, &drive, &bundle, &structure, raised_m, random);
-    Ok(Taught { model: Arc::new(map), runs })
+    let map = Arc::new(assemble::map(lesson, &drive, &bundle, &structure, raised_m, random));
+    audit::unplaced_frames(lesson, &bundle, &structure, &map, &mut runs);
+    Ok(Taught { model: map, runs })
 }
