@@ -11,7 +11,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let camera = RobotCamera { size: Size { width: 112, height: 84 }, ..RobotCamera::default() }.camera()?;
     let options = DriveOptions { drive: Drive::Explore, frames: Some(VIEWS), ..DriveOptions::default() };
     let run = simulate(&Scene::new(World::kitchen(0), Light::Day), &camera, &options)?.run;
-    (0..VIEWS).into_par_iter().try_for_each_init(Image::default, |image, frame| run.images.read(frame, Channels::Rgb, image))?;
+    (0..VIEWS)
+        .into_par_iter()
+        .try_for_each_init(Image::default, |image, frame| run.images.read(frame, Channels::Rgb, image))?;
     println!("{VIEWS} views of {} in {:.0} s", camera.lens.size, began.elapsed().as_secs_f64());
     Ok(())
 }

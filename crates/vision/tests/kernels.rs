@@ -62,9 +62,13 @@ fn corners_follow_a_shift_to_a_fraction_of_a_pixel() {
     let (a, b) = (extract(&blocks(VGA, [0.0; 2])), extract(&blocks(VGA, [3.3, -1.6])));
     let found = repeats(&a, &b, 1.5, |[x, y]| [x + 3.3, y - 1.6]);
     assert!(a.keypoints.len() > 900 && found.len() > 750, "{}", found.len());
-    // Whole pixels of each level would give about 0.7.
-    let miss_px = stats::median(found.iter().map(|pair| pair.0)).unwrap();
-    assert!(miss_px < 0.3, "{miss_px}");
+    let [a, b] = [a, b].map(|all| {
+        let finest = all.keypoints.iter().filter(|keypoint| keypoint.scale == 1.0).count();
+        Features { keypoints: all.keypoints[..finest].into(), descriptors: all.descriptors[..finest].into() }
+    });
+    // Whole pixels would miss this shift by 0.5 or more.
+    let miss_px = stats::median(repeats(&a, &b, 1.5, |[x, y]| [x + 3.3, y - 1.6]).iter().map(|pair| pair.0)).unwrap();
+    assert!(miss_px < 0.33, "{miss_px}");
     assert!(stats::median(found.iter().map(|pair| pair.1)).unwrap() > 0.98);
 }
 

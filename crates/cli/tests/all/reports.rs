@@ -15,7 +15,7 @@ fn reports() -> TempDir {
         cells[2] = (cells[2].parse::<f64>().unwrap() + 1.5).to_string();
         text.replace(row, &cells.join(","))
     };
-    for (run, frame) in [("teach", 30), ("query", 10)] {
+    for (run, frame) in [("teach", 100), ("query", 10)] {
         edit(&folder, &format!("{run}/frames.csv"), |text| {
             far_off(text, frame).replace("kitchen", MARKUP).replace("000003.jpg", MARKUP)
         });
@@ -33,7 +33,7 @@ fn reports_hold_their_parts_escape_names_and_need_nothing_else() {
     for part in [
         "Landmarks and route",
         "320x240, fx 22",
-        "images/000030.jpg",
+        "images/000100.jpg",
         "the images contradict its pose",
         "data:image/png",
     ] {

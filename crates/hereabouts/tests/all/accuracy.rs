@@ -44,7 +44,10 @@ fn dark_noisy_images_are_located() {
 
 #[test]
 fn a_place_that_was_never_taught_gets_no_pose() {
-    assert_eq!(score(&MAP, &query(&Scene::new(World::flat(7), Light::Day), &camera())).answered, 0);
+    // It has bricks, doors and windows of the same make as the kitchen's.
+    let route = DriveOptions { frames: Some(300), ..site::test_route() };
+    let run = simulate(&Scene::new(World::building(2, 7).unwrap(), Light::Day), &camera(), &route).unwrap().run;
+    assert_eq!(score(&MAP, &run).answered, 0);
 }
 
 #[test]

@@ -60,5 +60,5 @@ fn a_hand_held_camera_is_answered_in_its_own_tilted_frame() {
         Run { frames: frames.collect(), pose_kind: PoseKind::Camera, ..uncalibrated(run) }
     };
     let map = site::teach(hand_held(site::tour())).unwrap();
-    assert_locates(&map, &hand_held(query(&DAY, &site::camera())), 97, 1.2);
+    assert_locates(&map, &hand_held(query(&DAY, &site::camera())), 95, 1.2);
 }

@@ -30,14 +30,18 @@ pub struct Evidence {
     pub support: f32,
     /// The same with each inlier counted by its vote, and discounted again by that share and by the mean vote.
     pub conviction: f32,
+    /// The share of inliers that landed on their first choice, times the share of tested regions with a vote.
+    pub purity: f32,
 }
 
 pub fn weigh(sightings: &Sightings, expected: &[Expected], inliers: impl ExactSizeIterator<Item = Inlier>) -> Evidence {
     let (mut held, mut votes, count, mut mean_vote) = ([0.0; CELLS], [0.0f32; CELLS], inliers.len() as f32, 0.0);
+    let mut first_choices = 0.0;
     for Inlier { cell, shortfall } in inliers {
         let vote = (1.0 - shortfall / MAX_SHORTFALL).clamp(0.0, 1.0);
         (held[cell], votes[cell]) = (1.0, votes[cell].max(vote));
         mean_vote += vote / count;
+        first_choices += f32::from(shortfall < 1e-3) / count;
     }
     let keypoints = by_region(sightings.all.iter().map(|sighting| (sightings.cell_of(sighting.point), 1.0)));
     let expected = by_region(expected.iter().map(|landmark| (landmark.cell.into(), 1.0)));
@@ -47,7 +51,11 @@ pub fn weigh(sightings: &Sightings, expected: &[Expected], inliers: impl ExactSi
         let passed: f32 = tested.clone().map(|region| regions[region].min(1.0)).sum();
         (regions.iter().sum::<f32>(), passed / (tested.clone().count() + DOUBT) as f32)
     });
-    Evidence { support: cells * agreement, conviction: votes * voted_agreement * voted_agreement * mean_vote }
+    Evidence {
+        support: cells * agreement,
+        conviction: votes * voted_agreement * voted_agreement * mean_vote,
+        purity: first_choices * voted_agreement,
+    }
 }
 
 fn by_region(cells: impl Iterator<Item = (usize, f32)>) -> [f32; REGIONS] {

@@ -1,13 +1,15 @@
 //! Decides which fixes deserve to be answers.
 
+use super::evidence::Evidence;
 use super::fix::Fix;
 use crate::model::LandmarkMap;
 use hereabouts_core::{Estimate, Refusal, pose};
 use nalgebra::{Matrix6, Translation3, Vector6};
 
-/// Chance and small twins rarely reach this support, and repeating patterns rarely this conviction.
+/// Chance and small twins rarely reach this support, and repeating patterns rarely this conviction and purity.
 const MIN_SUPPORT: f32 = 30.0;
 const MIN_CONVICTION: f32 = 10.0;
+const MIN_PURITY: f32 = 0.17;
 /// Another pose with this share of the best one's support cannot be ruled out.
 const RIVAL_SHARE: f32 = 0.6;
 /// Inliers do not err independently: their landmarks come from the same few views, and one corner counts on several levels.
@@ -26,16 +28,16 @@ fn same_pose(a: &Fix, b: &Fix) -> bool {
 pub fn judge(map: &LandmarkMap, mut fixes: Vec<Fix>) -> Result<Vec<Estimate>, Refusal> {
     fixes.sort_by(|a, b| b.evidence.support.total_cmp(&a.evidence.support));
     let (best, others) = fixes.split_first().ok_or(Refusal::Unrecognised)?;
-    if best.evidence.support < MIN_SUPPORT || best.evidence.conviction < MIN_CONVICTION {
+    let Evidence { support, conviction, purity } = best.evidence;
+    if support < MIN_SUPPORT || conviction < MIN_CONVICTION || purity < MIN_PURITY {
         return Err(Refusal::WeakMatch);
     }
     let deviation = |first: usize| (best.covariance.fixed_view::<3, 3>(first, first).trace() * VARIANCE_FACTOR).sqrt();
     if !(deviation(0) < MAX_DEVIATION[0] && deviation(3) < MAX_DEVIATION[1]) {
         return Err(Refusal::Uncertain);
     }
-    let rivals = others
-        .iter()
-        .filter(|other| !same_pose(best, other) && other.evidence.support > RIVAL_SHARE * best.evidence.support);
+    let rivals =
+        others.iter().filter(|other| !same_pose(best, other) && other.evidence.support > RIVAL_SHARE * support);
     Ok(std::iter::once(best).chain(rivals).map(|fix| estimate(map, fix)).collect())
 }
 

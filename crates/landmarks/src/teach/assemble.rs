@@ -17,6 +17,8 @@ const QUOTA: usize = 600;
 const LEAST_LANDMARKS: usize = 20_000;
 /// Frames whose drifts are averaged to tell the map's lasting error from the poses' jitter.
 const STRETCH: usize = 60;
+/// What no drift can show, in metres and radians: the error of the mount, and of the map as a whole.
+const UNSEEN_ERROR: [f64; 2] = [0.003, 0.0005];
 
 /// `raised_m` lifts everything, for cameras whose height was found after the adjustment.
 pub fn map(
@@ -81,5 +83,6 @@ fn accuracy(bundle: &Bundle, views: &[usize]) -> [f64; 2] {
         drifts.windows(stretch).map(|part| part.iter().sum::<Vector6<f64>>() / stretch as f64).collect();
     // 95% of normal values lie within two deviations; a high rank, since such errors have long tails.
     let deviation = |axis: usize| stats::quantile(means.iter().map(|mean| mean[axis].abs()), 0.95).unwrap_or(0.0) / 2.0;
-    [3..6, 0..3].map(|axes| axes.map(deviation).fold(1e-4, f64::max))
+    let [metres, radians] = [3..6, 0..3].map(|axes| axes.map(deviation).fold(0.0, f64::max));
+    [metres.hypot(UNSEEN_ERROR[0]), radians.hypot(UNSEEN_ERROR[1])]
 }

@@ -1,12 +1,15 @@
-//! Locates the frames that found no place in the map, to tell a bad pose from a plain wall.
+//! Locates the frames that found little or no place in the map, to tell a bad pose from a plain wall.
 
 use super::bundle::{Bundle, Structure};
-use super::findings::{LEAST_BAD_DRIFT, MIN_LANDMARKS, landmark_counts};
+use super::findings::{LEAST_BAD_DRIFT, landmark_counts};
 use crate::locate::Locator;
 use crate::model::LandmarkMap;
 use hereabouts_core::{Answerer, Channels, FrameId, Image, Lesson, Query, RunFindings, pose};
 use rayon::prelude::*;
 use std::sync::Arc;
+
+/// A view is suspect if fewer than one in this many keypoints became landmarks. Far ones fit even a bad position.
+const WEAK_DIVISOR: usize = 6;
 
 /// Adds to each run's rejected poses those that the finished map puts clearly elsewhere.
 pub fn unplaced_frames(
@@ -17,7 +20,8 @@ pub fn unplaced_frames(
     runs: &mut [RunFindings],
 ) {
     let counts = landmark_counts(bundle, structure);
-    let unplaced = bundle.views.par_iter().zip(counts).filter(|&(_, count)| count < MIN_LANDMARKS);
+    let unplaced =
+        bundle.views.par_iter().zip(counts).filter(|&(view, count)| count < view.keypoints.len() / WEAK_DIVISOR);
     let start = || (Locator::new(map.clone()), Image::default());
     let contradicted = unplaced.map_init(start, |(locator, image), (view, _)| {
         lesson.read(view.id, Channels::Grey, image).ok()?;

@@ -3,7 +3,8 @@
 use super::bundle::{Bundle, Structure};
 use super::verify::Links;
 use super::views::{self, Drive};
-use hereabouts_core::{Lesson, RunFindings, TeachError, stats};
+use hereabouts_core::{Lens, LensModel, Lesson, RunFindings, TeachError, stats};
+use nalgebra::Vector2;
 
 /// A view that sees fewer landmarks adds nothing to the map.
 pub const MIN_LANDMARKS: usize = 10;
@@ -13,6 +14,8 @@ const MAX_DRIFT: f64 = 8.0;
 pub const LEAST_BAD_DRIFT: (f64, f64) = (0.25, 0.1);
 /// The most noise that recorded poses may have, in metres and radians.
 const MAX_NOISE: (f64, f64) = (0.25, 0.08);
+/// Real lenses squeeze the image's corners, or stretch them by less than this.
+const MAX_STRETCH: f64 = 1.08;
 
 /// How many landmarks each view sees.
 pub fn landmark_counts(bundle: &Bundle, structure: &Structure) -> Vec<usize> {
@@ -67,6 +70,12 @@ pub fn check(
                 format!("the images put frames {metres:.2} m and {:.1} degrees from their poses", radians.to_degrees());
             return Err(TeachError::PosesDoNotFit { run, evidence });
         }
+        if source.calibration.lens.is_none() && stretches_corners(&bundle.rigs[index].camera.lens) {
+            return Err(TeachError::PosesDoNotFit {
+                run,
+                evidence: "only an impossible lens would explain them".into(),
+            });
+        }
         let unreadable = drive.unreadable.iter().filter(|(id, _)| id.run == index);
         Ok(RunFindings {
             camera: Some(bundle.rigs[index].camera),
@@ -77,4 +86,10 @@ pub fn check(
         })
     });
     findings.collect()
+}
+
+fn stretches_corners(lens: &Lens) -> bool {
+    let undistorted = Vector2::from(lens.centre_px).norm() / lens.focal_px[0];
+    lens.model == LensModel::PlumbBob
+        && lens.unproject(Vector2::zeros()).is_some_and(|corner| undistorted > MAX_STRETCH * corner.norm())
 }
