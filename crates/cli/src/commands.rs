@@ -5,7 +5,7 @@ use crate::failure::Failure;
 use crate::progress::Display;
 use crate::simulate::Simulate;
 use crate::{tell, text};
-use hereabouts::{Bound, EstimatesFormat, Map, Run, Sidecars, TeachOptions, open_run, open_runs};
+use hereabouts::{Answer, Bound, EstimatesFormat, Map, Run, Sidecars, TeachOptions, open_run, open_runs};
 use serde_json::json;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -100,11 +100,7 @@ fn locate(args: args::Locate, console: &Console) -> Result<(), Failure> {
     let answers =
         runs.iter().map(|run| hereabouts::locate_run(&map, run, &console.progress)).collect::<Result<Vec<_>, _>>()?;
     console.progress.clear();
-    for (run, answers) in runs.iter().zip(&answers) {
-        let details =
-            run.frames.iter().zip(answers).filter_map(|(frame, answer)| Some((&frame.image, answer.detail.as_ref()?)));
-        warn(run, details.map(|(image, detail)| format!("cannot use {image}: {detail}")));
-    }
+    runs.iter().zip(&answers).for_each(|(run, answers)| warn_of_unusable(run, answers));
     let asked = if console.json { EstimatesFormat::JsonLines } else { EstimatesFormat::default() };
     let format = args.output.as_deref().and_then(EstimatesFormat::of_path).unwrap_or(asked);
     let rows = runs.iter().flat_map(|run| &run.frames).zip(answers.iter().flatten());
@@ -129,6 +125,8 @@ fn evaluate(args: args::Evaluate, console: &Console) -> Result<(), Failure> {
     if let Some(report) = &args.report {
         hereabouts::write_evaluation_report(report, &map, runs.iter().zip(&scores))?;
     }
+    console.progress.clear();
+    runs.iter().zip(&scores).for_each(|(run, score)| warn_of_unusable(run, &score.answers));
     scores.iter().try_for_each(|score| console.print(json!(score), text::evaluation(score)))
 }
 
@@ -152,6 +150,12 @@ impl Console {
         self.progress.clear();
         Ok(writeln!(io::stdout(), "{}", if self.json { json.to_string() } else { text })?)
     }
+}
+
+fn warn_of_unusable(run: &Run, answers: &[Answer]) {
+    let details =
+        run.frames.iter().zip(answers).filter_map(|(frame, answer)| Some((&frame.image, answer.detail.as_ref()?)));
+    warn(run, details.map(|(image, detail)| format!("cannot use {image}: {detail}")));
 }
 
 fn warn(run: &Run, mut warnings: impl Iterator<Item = String>) {

@@ -3,7 +3,7 @@
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use std::time::Duration;
 
-/// A stage with fewer steps gets no line in a log if it is the only one: it is over at once.
+/// A first stage with fewer steps gets no line in a log: it is over at once.
 const LOGGED_STEPS: usize = 2;
 /// A log also gets a line this often during a long stage.
 const LOG_INTERVAL: Duration = Duration::from_secs(10);

@@ -27,7 +27,7 @@ pub fn read_image(path: &Path, wanted: Channels, image: &mut Image) -> Result<()
     decode_image(&std::fs::read(path).map_err(unreadable)?, wanted, image)
 }
 
-/// Decodes an image into `image`. A JPEG comes out in the wanted channels, others in their own.
+/// Decodes an image into `image`. It may come out with other channels than those wanted.
 pub fn decode_image(bytes: &[u8], wanted: Channels, image: &mut Image) -> Result<(), ImageError> {
     if bytes.starts_with(&[0xff, 0xd8]) {
         return decode_jpeg(bytes, wanted, image);
@@ -43,16 +43,17 @@ pub fn decode_image(bytes: &[u8], wanted: Channels, image: &mut Image) -> Result
 }
 
 /// Asking for grey skips the colour planes, which `image` cannot do.
-fn decode_jpeg(bytes: &[u8], channels: Channels, image: &mut Image) -> Result<(), ImageError> {
-    let space = match channels {
-        Channels::Grey => ColorSpace::Luma,
-        Channels::Rgb => ColorSpace::RGB,
-    };
-    // Only strict mode notices a file that was cut short.
-    let options = DecoderOptions::new_fast().set_strict_mode(true).jpeg_set_out_colorspace(space);
-    let mut decoder = JpegDecoder::new_with_options(ZCursor::new(bytes), options);
+fn decode_jpeg(bytes: &[u8], wanted: Channels, image: &mut Image) -> Result<(), ImageError> {
+    let mut decoder =
+        JpegDecoder::new_with_options(ZCursor::new(bytes), DecoderOptions::new_fast().set_strict_mode(false));
     let damaged = |error| unreadable(format!("the JPEG is damaged or cut short ({error})"));
     decoder.decode_headers().map_err(damaged)?;
+    let (channels, space) = match (wanted, decoder.input_colorspace()) {
+        (Channels::Grey, Some(ColorSpace::YCbCr)) | (_, Some(ColorSpace::Luma)) => (Channels::Grey, ColorSpace::Luma),
+        _ => (Channels::Rgb, ColorSpace::RGB),
+    };
+    // Only strict mode notices a file that was cut short. On the headers it would refuse the padding that webcams add.
+    decoder.set_options(decoder.options().set_strict_mode(true).jpeg_set_out_colorspace(space));
     let (width, height) = decoder.dimensions().unwrap_or_default();
     decoder.decode_into(image.reshape(Size { width, height }, channels)?).map_err(damaged)
 }

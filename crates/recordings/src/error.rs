@@ -42,6 +42,10 @@ pub enum Problem {
         "line {line}: `{column}` is {value:?}, but other numbers have decimal commas; use one mark, and none for thousands"
     )]
     MixedDecimals { line: u64, column: &'static str, value: String },
+    #[error(
+        "the rooms {0:?} and {1:?} differ only in letter case or a full stop; spell them alike, or more differently"
+    )]
+    RoomSpellings(String, String),
     #[error("`{key}` {fault}")]
     Value { key: String, fault: String },
 }

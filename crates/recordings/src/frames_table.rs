@@ -60,6 +60,7 @@ pub fn parse(text: &str) -> Result<Vec<Frame>, Problem> {
         })
     });
     let frames: Vec<Frame> = frames.collect::<Result<_, _>>()?;
+    check_room_spellings(&frames)?;
     if frames.is_empty() { Err(Problem::NoFrames) } else { Ok(frames) }
 }
 
@@ -82,6 +83,15 @@ pub fn text(frames: &[Frame]) -> std::io::Result<Vec<u8>> {
         )?;
     }
     table.into_inner().map_err(|error| error.into_error())
+}
+
+/// "Hall" and "hall" are far more likely one room typed twice than two rooms, but either is a guess.
+fn check_room_spellings(frames: &[Frame]) -> Result<(), Problem> {
+    let mut spellings = std::collections::HashMap::new();
+    frames.iter().filter_map(|frame| frame.room.as_ref()).try_for_each(|room| {
+        let first = *spellings.entry(room.trim_end_matches('.').to_lowercase()).or_insert(room);
+        if first == room { Ok(()) } else { Err(Problem::RoomSpellings(first.clone(), room.clone())) }
+    })
 }
 
 /// Where the header starts, under any title, and what separates its cells. It is the first line that names `image`.

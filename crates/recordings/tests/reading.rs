@@ -69,6 +69,7 @@ fn a_bad_table_is_refused_with_the_line_and_the_cause() {
         ("image,x,y,yaw\r\na,1,2,3\r\n\r\nb,1,north,3", "line 4: `y` is \"north\""),
         ("Title\nimage,x,y,yaw\na,NaN,2,3", "line 3: `x` is \"NaN\""),
         ("image,x,y,yaw\na,1,2,inf", "line 2: `yaw` is \"inf\""),
+        ("image,room\na,Hall\nb,hall.", "the rooms \"Hall\" and \"hall.\""),
         ("image,x,y,yaw\na,1,,3", "line 2: `y` is empty"),
         ("image,x,y,yaw\na,1,5,2,5,0,1", "line 2 has 7 cells"),
         ("image,x,y,yaw\na,\"1,234\",2,3", "`x` is \"1,234\""),
@@ -156,6 +157,9 @@ fn a_cut_off_jpeg_is_unreadable_and_a_whole_one_gives_its_grey() {
             .zip(ramp().with_channels(Channels::Grey, &mut expected).pixels())
             .all(|(a, b)| a.abs_diff(*b) < 4)
     );
+    let scan = bytes.windows(2).position(|marker| marker == [0xff, 0xda]).unwrap();
+    decode_image(&[&bytes[..scan], &[0; 5], &bytes[scan..]].concat(), Channels::Grey, &mut expected).unwrap();
+    assert!(image == expected, "padding between headers changes nothing");
     for length in (0..bytes.len() - 20).step_by(7) {
         assert!(decode_image(&bytes[..length], Channels::Grey, &mut image).is_err(), "{length} of {}", bytes.len());
     }

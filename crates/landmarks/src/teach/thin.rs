@@ -1,6 +1,7 @@
 //! Chooses few landmarks that still serve every view.
 
 use super::bundle::{Bundle, Seen, Structure};
+use rayon::prelude::*;
 
 /// A view's image is cut into this many cells each way, each with its share of the quota.
 const GRID: usize = 3;
@@ -19,7 +20,7 @@ pub fn thin(bundle: &Bundle, structure: &Structure, quota: usize, least: usize) 
         (seen.view() * GRID + y) * GRID + x
     };
     let mut order: Vec<usize> = (0..structure.positions.len()).collect();
-    order.sort_by_key(|&landmark| std::cmp::Reverse(structure.tracks[landmark].len()));
+    order.par_sort_by_cached_key(|&landmark| std::cmp::Reverse(structure.tracks[landmark].len()));
     let cells = structure.tracks.map(|seen| cell_of(seen) as u32);
     let mut cover = vec![0; bundle.views.len() * GRID * GRID];
     let (mut kept, spare): (Vec<usize>, Vec<usize>) = order.into_iter().partition(|&landmark| {

@@ -4,6 +4,7 @@ use super::bundle::Seen;
 use super::verify::Link;
 use super::views::View;
 use crate::lists::Lists;
+use rayon::prelude::*;
 
 /// Two rays always nearly meet; it takes a third to check them.
 pub const MIN_TRACK: usize = 3;
@@ -21,10 +22,12 @@ pub fn join(views: &[View], links: &[Link]) -> Lists<Seen> {
     }
     sets.tracks.retain(|track| track.len() >= MIN_TRACK);
     // Neighbouring tracks then touch neighbouring views, which spares the caches.
-    sets.tracks.sort_by_key(|track| track[0].view());
+    sets.tracks.par_sort_by_cached_key(|track| track[0].view());
     sets.tracks.into_iter().collect()
 }
 
+/// Room for this many spares most tracks from growing.
+const USUAL_TRACK: usize = 14;
 const NONE: u32 = u32::MAX;
 
 struct Sets {
@@ -37,7 +40,7 @@ impl Sets {
     fn unite(&mut self, a: Seen, b: Seen) {
         match [a, b].map(|seen| self.track_of[seen.view()][seen.keypoint()]) {
             [NONE, NONE] => {
-                self.tracks.push(Vec::new());
+                self.tracks.push(Vec::with_capacity(USUAL_TRACK));
                 self.absorb(self.tracks.len() as u32 - 1, &[a, b]);
             }
             [track, NONE] => _ = self.absorb(track, &[b]),
