@@ -31,6 +31,7 @@ pub fn read(path: &Path, seed: u64) -> Result<World, SimError> {
 }
 
 fn load(path: &Path, world: &mut World) -> Result<(), String> {
+    check_attributes(path)?;
     let (document, buffers, images) = gltf::import(path).map_err(|error| error.to_string())?;
     let textures: Vec<_> = images.par_iter().map(|image| Arc::new(texture(image))).collect();
     let materials = document.materials().map(|material| {
@@ -64,6 +65,19 @@ fn load(path: &Path, world: &mut World) -> Result<(), String> {
         }
     }
     Ok(())
+}
+
+/// The library's own validation follows a mesh's attributes before it has checked that they exist.
+fn check_attributes(path: &Path) -> Result<(), String> {
+    let bytes = std::fs::read(path).map_err(|error| error.to_string())?;
+    let file = gltf::Gltf::from_slice_without_validation(&bytes).map_err(|error| error.to_string())?;
+    let root = file.document.into_json();
+    let primitives = root.meshes.iter().flat_map(|mesh| &mesh.primitives);
+    let mut attributes = primitives.flat_map(|primitive| primitive.attributes.values());
+    match attributes.find(|accessor| accessor.value() >= root.accessors.len()) {
+        Some(missing) => Err(format!("a mesh uses accessor {missing}, which does not exist")),
+        None => Ok(()),
+    }
 }
 
 fn add_primitive(

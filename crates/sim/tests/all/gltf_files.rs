@@ -95,6 +95,8 @@ fn a_damaged_file_is_refused() {
         let at = whole.windows(from.len()).position(|text| text == from.as_bytes()).unwrap();
         [&whole[..at], to.as_bytes(), &whole[at + to.len()..]].concat()
     };
+    let missing_accessor = open(&replaced("\"POSITION\":0", "\"POSITION\":3")).err().unwrap().to_string();
+    assert!(missing_accessor.contains("accessor 3"), "{missing_accessor}");
     let not_a_number = glb(&[([[f32::NAN; 3]; 4], false)]);
     for bytes in [
         &b"solid cube"[..],
