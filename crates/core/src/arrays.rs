@@ -29,6 +29,9 @@ elements!(u8 => U8, i8 => I8, u16 => U16, u32 => U32, f32 => F32, f64 => F64);
 
 const _: () = assert!(cfg!(target_endian = "little"), "arrays are copied to and from little-endian files as they are");
 
+/// Stands for an absent index.
+const NO_INDEX: u32 = u32::MAX;
+
 /// Rows of equal width.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Array {
@@ -88,6 +91,21 @@ impl Arrays {
         rows: Option<usize>,
     ) -> Result<Vec<[T; N]>, ArrayError> {
         Ok(self.get(name, rows, N)?.as_chunks().0.to_vec())
+    }
+
+    /// Stores indices that may be absent, one to a row.
+    pub fn put_indices(&mut self, name: &str, indices: impl Iterator<Item = Option<usize>>) {
+        self.put(name, 1, &indices.map(|index| index.map_or(NO_INDEX, |index| index as u32)).collect::<Vec<_>>());
+    }
+
+    /// What [`Self::put_indices`] stored, checked to lie below `count`.
+    pub fn indices(&self, name: &'static str, count: usize) -> Result<Vec<Option<usize>>, ArrayError> {
+        let checked = |stored: u32| match stored {
+            NO_INDEX => Ok(None),
+            index if (index as usize) < count => Ok(Some(index as usize)),
+            _ => Err(ArrayError::Invalid(name)),
+        };
+        self.get(name, None, 1)?.into_iter().map(checked).collect()
     }
 
     /// The only row of an array.

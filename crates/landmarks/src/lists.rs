@@ -57,11 +57,6 @@ impl<T> Lists<T> {
         self.starts.len() - 1
     }
 
-    /// The lists from `first` to `last`, one after another.
-    pub fn span(&self, first: usize, last: usize) -> &[T] {
-        &self.items[self.starts[first] as usize..self.starts[last + 1] as usize]
-    }
-
     pub fn starts(&self) -> &[u32] {
         &self.starts
     }
@@ -79,7 +74,7 @@ impl<T> std::ops::Index<usize> for Lists<T> {
     type Output = [T];
 
     fn index(&self, list: usize) -> &[T] {
-        self.span(list, list)
+        &self.items[self.starts[list] as usize..self.starts[list + 1] as usize]
     }
 }
 

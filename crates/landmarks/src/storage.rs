@@ -7,8 +7,6 @@ use hereabouts_core::{ArrayError, Arrays, PoseKind};
 use hereabouts_learn::Projection;
 use hereabouts_vision::{CODE_WIDTH, DESCRIPTOR_VERSION, DESCRIPTOR_WIDTH};
 
-const NO_ROOM: u32 = u32::MAX;
-
 pub fn save(map: &LandmarkMap) -> Arrays {
     let mut arrays = Arrays::default();
     arrays.put("descriptor_version", 1, &[DESCRIPTOR_VERSION]);
@@ -31,7 +29,7 @@ pub fn save(map: &LandmarkMap) -> Arrays {
     let views = map.views.iter();
     arrays.put("views.centres", 3, &views.clone().flat_map(|view| view.centre.data.0[0]).collect::<Vec<_>>());
     arrays.put("views.forwards", 3, &views.clone().flat_map(|view| view.forward.data.0[0]).collect::<Vec<_>>());
-    arrays.put("views.rooms", 1, &views.map(|view| view.room.map_or(NO_ROOM, |room| room as u32)).collect::<Vec<_>>());
+    arrays.put_indices("views.rooms", views.map(|view| view.room));
 
     arrays.put("scenes.words", CODE_WIDTH, map.scenes.words.as_flattened());
     arrays.put("scenes.axes", VLAD_WIDTH, map.scenes.axes.as_flattened());
@@ -73,9 +71,8 @@ pub fn load(arrays: &Arrays, rooms: usize) -> Result<LandmarkMap, ArrayError> {
 }
 
 fn load_views(arrays: &Arrays, rooms: usize) -> Result<Vec<TaughtView>, ArrayError> {
-    let labels: Vec<u32> = arrays.get("views.rooms", None, 1)?;
-    if !(1..=MAX_VIEWS).contains(&labels.len()) || labels.iter().any(|&room| room != NO_ROOM && room as usize >= rooms)
-    {
+    let labels = arrays.indices("views.rooms", rooms)?;
+    if !(1..=MAX_VIEWS).contains(&labels.len()) {
         return Err(ArrayError::Invalid("views.rooms"));
     }
     let centres: Vec<[f32; 3]> = arrays.rows("views.centres", Some(labels.len()))?;
@@ -83,7 +80,7 @@ fn load_views(arrays: &Arrays, rooms: usize) -> Result<Vec<TaughtView>, ArrayErr
     let views = labels.into_iter().zip(centres).zip(forwards).map(|((room, centre), forward)| TaughtView {
         centre: centre.into(),
         forward: forward.into(),
-        room: (room != NO_ROOM).then_some(room as usize),
+        room,
     });
     Ok(views.collect())
 }

@@ -82,7 +82,7 @@ impl Sightings {
         &self.cells[cell]
     }
 
-    /// The cell that holds a point, if it lies among the sightings.
+    /// As [`Self::cell_of`], and whether the point lies among the sightings.
     #[inline]
     pub fn cell_holding(&self, point: [f32; 2]) -> (usize, bool) {
         let [x, y] = [0, 1].map(|axis| (point[axis] - self.corner[axis]) * self.density[axis]);
