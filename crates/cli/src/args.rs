@@ -1,9 +1,8 @@
 //! The commands and their options.
 
-use clap::builder::PossibleValuesParser;
 use clap::{Args, Parser, Subcommand};
 use hereabouts::sim::DriveOptions;
-use hereabouts::{Bound, Sidecars, TeachOptions};
+use hereabouts::{Bound, RunOptions, Split};
 use std::path::PathBuf;
 
 /// Indoor localization for robots from one ordinary camera.
@@ -28,17 +27,27 @@ pub enum Command {
     /// See it work: simulate a flat, teach it, and locate another drive by day and by night
     Demo(Demo),
     /// Learn a site from one or more runs, and write its map
-    Teach(Teach),
+    Teach(Box<Teach>),
     /// Give each image's pose, covariance and room, or the reason for a refusal
-    Locate(Locate),
+    Locate(Answering),
+    /// Follow a run's frames in order, fused with odometry
+    Track(Answering),
+    /// Run the ROS 2 node that stands in for AMCL
+    Ros(crate::ros::Ros),
     /// Score a map against runs that hold their own true poses or rooms
     Evaluate(Evaluate),
+    /// Score a method on runs alone, by teaching from some frames and testing on the rest
+    CrossValidate(Box<CrossValidate>),
+    /// Find a camera's lens and mount from a map and a short drive with odometry
+    Calibrate(Calibrate),
     /// Say what is in a run or a map, and what is wrong with it
     Inspect(Inspect),
     /// Write a map's landmarks as a PLY point cloud
     Export(Export),
     /// Drive a simulated robot through a world, and write the run
     Simulate(Box<crate::simulate::Simulate>),
+    /// Run a paper's experiments on the simulator, and print its tables
+    Reproduce(crate::reproduce::Reproduce),
 }
 
 #[derive(Args)]
@@ -53,17 +62,14 @@ pub struct Demo {
 
 #[derive(Args)]
 pub struct Teach {
-    /// Run folders, or folders in the 7-Scenes layout
+    /// Bags, run folders, data sets, or a folder with a folder of pictures for each room
     #[arg(required = true, value_name = "RUN")]
     pub runs: Vec<PathBuf>,
     /// The map to write
     #[arg(long, short, value_name = "MAP")]
     pub output: PathBuf,
-    /// How to learn the site [default: the first]
-    #[arg(long, value_parser = PossibleValuesParser::new(hereabouts::method_names()))]
-    pub method: Option<String>,
     #[command(flatten)]
-    pub camera: CameraFiles,
+    pub run: RunArgs,
     /// Room outlines, in place of the run's rooms.yaml
     #[arg(long, value_name = "YAML")]
     pub rooms: Option<PathBuf>,
@@ -73,23 +79,28 @@ pub struct Teach {
     /// Also write a page that shows the landmarks, the route, the calibration and rejected poses
     #[arg(long, value_name = "HTML")]
     pub report: Option<PathBuf>,
-    /// Starts every random choice
-    #[arg(long, default_value_t = TeachOptions::default().seed)]
-    pub seed: u64,
+    /// Add the runs to this map, which is not changed; they need no poses
+    #[arg(long, value_name = "MAP", conflicts_with_all = ["method", "rooms", "floor_plan", "unlabelled"])]
+    pub extend: Option<PathBuf>,
+    /// A run whose images alone train the autoencoder; may be repeated
+    #[arg(long, value_name = "RUN")]
+    pub unlabelled: Vec<PathBuf>,
+    #[command(flatten)]
+    pub method: crate::settings::MethodArgs,
 }
 
 #[derive(Args)]
-pub struct Locate {
+pub struct Answering {
     /// A map from `teach`
     pub map: PathBuf,
-    /// Images, runs, or folders of images
+    /// Images, runs, bags, or a video; `-` reads a video from standard input
     #[arg(required = true, value_name = "IMAGE|RUN")]
     pub inputs: Vec<PathBuf>,
     /// Write here, as .csv, .jsonl or .tum [default: CSV on standard output]
     #[arg(long, short, value_name = "FILE")]
     pub output: Option<PathBuf>,
     #[command(flatten)]
-    pub camera: CameraFiles,
+    pub run: RunArgs,
 }
 
 #[derive(Args)]
@@ -103,11 +114,42 @@ pub struct Evaluate {
     #[arg(long, num_args = 2, value_names = ["METRES", "DEGREES"], value_parser = positive, action = clap::ArgAction::Set,
           default_values_t = [Bound::WRONG.metres, Bound::WRONG.degrees])]
     pub wrong: Vec<f64>,
+    /// Track the frames in order, with their odometry
+    #[arg(long)]
+    pub track: bool,
     /// Also write a page that shows the errors on the floor plan, the refusals and the worst frames
     #[arg(long, value_name = "HTML")]
     pub report: Option<PathBuf>,
     #[command(flatten)]
-    pub camera: CameraFiles,
+    pub run: RunArgs,
+}
+
+#[derive(Args)]
+pub struct CrossValidate {
+    /// Runs with true poses or rooms
+    #[arg(required = true, value_name = "RUN")]
+    pub runs: Vec<PathBuf>,
+    /// What is held out together; the last two are by frame, so neighbouring frames leak [default: auto]
+    #[arg(long, value_parser = crate::settings::choice::<Split>())]
+    pub split: Option<Split>,
+    #[command(flatten)]
+    pub run: RunArgs,
+    #[command(flatten)]
+    pub method: crate::settings::MethodArgs,
+}
+
+#[derive(Args)]
+pub struct Calibrate {
+    /// A map from `teach`
+    pub map: PathBuf,
+    /// A drive through it with odometry, which goes straight and turns
+    #[arg(value_name = "RUN")]
+    pub input: PathBuf,
+    /// The folder to write camera.yaml and mount.yaml into; it must not have them yet
+    #[arg(long, short, value_name = "DIR")]
+    pub output: PathBuf,
+    #[command(flatten)]
+    pub run: RunArgs,
 }
 
 #[derive(Args)]
@@ -115,6 +157,8 @@ pub struct Inspect {
     /// A run or a map
     #[arg(value_name = "RUN|MAP")]
     pub input: PathBuf,
+    #[command(flatten)]
+    pub run: RunArgs,
 }
 
 #[derive(Args)]
@@ -126,20 +170,55 @@ pub struct Export {
     pub output: PathBuf,
 }
 
+const RECORDINGS: &str = "Bags and trajectories";
+
 #[derive(Args)]
-pub struct CameraFiles {
-    /// A ROS camera calibration, in place of the run's camera.yaml
+pub struct RunArgs {
+    /// A ROS camera calibration, in place of the run's own
     #[arg(long, value_name = "YAML")]
     camera: Option<PathBuf>,
-    /// Where the camera sits on the robot, in place of the run's mount.yaml
+    /// Where the camera sits on the robot, in place of the run's own mount
     #[arg(long, value_name = "YAML")]
     mount: Option<PathBuf>,
+    /// The topic of images, where a bag has several cameras
+    #[arg(long, value_name = "TOPIC", help_heading = RECORDINGS)]
+    image_topic: Option<String>,
+    /// A topic to take the poses from, in place of /tf
+    #[arg(long, value_name = "TOPIC", help_heading = RECORDINGS)]
+    pose_topic: Option<String>,
+    /// The frame that poses are given in; name odometry's to take that for them [default: map]
+    #[arg(long, value_name = "FRAME", help_heading = RECORDINGS)]
+    map_frame: Option<String>,
+    /// The frame that poses are given for [default: base_footprint, else base_link]
+    #[arg(long, value_name = "FRAME", help_heading = RECORDINGS)]
+    base_frame: Option<String>,
+    /// A TUM trajectory to take the poses from
+    #[arg(long, value_name = "FILE", help_heading = RECORDINGS)]
+    trajectory: Option<PathBuf>,
+    /// What is added to an image's stamp to find its pose [default: measured]
+    #[arg(long, value_name = "SECONDS", allow_negative_numbers = true, value_parser = finite, help_heading = RECORDINGS)]
+    time_offset: Option<f64>,
 }
 
-impl CameraFiles {
-    pub fn sidecars(self) -> Sidecars {
-        Sidecars { camera: self.camera, mount: self.mount, ..Sidecars::default() }
+impl RunArgs {
+    pub fn options(self) -> RunOptions {
+        let Self { camera, mount, image_topic, pose_topic, map_frame, base_frame, trajectory, time_offset } = self;
+        RunOptions {
+            camera,
+            mount,
+            image_topic,
+            pose_topic,
+            map_frame,
+            base_frame,
+            trajectory,
+            time_offset_s: time_offset,
+            ..RunOptions::default()
+        }
     }
+}
+
+fn finite(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|value: &f64| value.is_finite()).ok_or("it must be a number")
 }
 
 fn positive(text: &str) -> Result<f64, &'static str> {

@@ -9,13 +9,23 @@ pub enum Failure {
     #[error(transparent)]
     Read(#[from] hereabouts::ReadError),
     #[error(transparent)]
-    Demo(#[from] hereabouts_experiments::DemoError),
+    Experiment(#[from] hereabouts_experiments::ExperimentError),
     #[error("{}: this is neither a glTF file nor a built-in world (kitchen, flat, building)", .0.display())]
     UnknownWorld(PathBuf),
     #[error("{}: the camera matrix is all zeros, so there is no lens to render with", .0.display())]
     Uncalibrated(PathBuf),
     #[error("{}: the map and the report cannot be the same file", .0.display())]
     SameOutput(PathBuf),
+    #[error("{}: {detail}, which does not fit the camera; give this camera's own calibration", .input.display())]
+    StreamSize { input: PathBuf, detail: String },
+    #[error(transparent)]
+    Node(#[from] hereabouts_ros::NodeError),
+    #[error("cannot catch Ctrl-C: {0}")]
+    Signals(#[from] ctrlc::Error),
+    #[error("{}: it exists, and will not be overwritten; choose another folder", .0.display())]
+    Exists(PathBuf),
+    #[error("--{0} does not apply with --extend: the map keeps its own method")]
+    SettingWithExtend(&'static str),
     #[error("cannot write to standard output: {0}")]
     Output(#[from] std::io::Error),
     #[error("cannot start the threads: {0}")]

@@ -1,7 +1,7 @@
 //! The options of `simulate`, and the drive that they describe.
 
 use crate::failure::Failure;
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use crate::settings::one_of;
 use clap::{ArgGroup, Args};
 use hereabouts::sim::{self, Drive, DriveOptions, Gait, Light, PoseSource, RobotCamera, Scene, Simulated, World};
 use hereabouts::{Error, Size};
@@ -46,9 +46,12 @@ pub struct Simulate {
     /// A seed for another route through the same world
     #[arg(long, value_name = "SEED", help_heading = "Robot")]
     route: Option<u64>,
-    /// How many frames, at three a second [default: as the drive needs]
+    /// How many frames [default: as the drive needs]
     #[arg(long, value_name = "N", help_heading = "Robot")]
     frames: Option<usize>,
+    /// Frames a second; the route and the speed stay the same
+    #[arg(long, value_name = "HZ", default_value_t = DriveOptions::default().rate_hz, help_heading = "Robot")]
+    rate: f64,
     /// Walking rolls the camera and blurs the images
     #[arg(long, value_parser = one_of(GAITS), default_value = default_of(GAITS), help_heading = "Robot")]
     gait: Gait,
@@ -94,7 +97,15 @@ impl Simulate {
             camera.mount = hereabouts::read_mount(path)?;
         }
         let Self { drive, frames, gait, poses, noise, .. } = *self;
-        let options = DriveOptions { drive, frames, seed: self.route.unwrap_or(self.seed), gait, poses, noise };
+        let options = DriveOptions {
+            drive,
+            frames,
+            rate_hz: self.rate,
+            seed: self.route.unwrap_or(self.seed),
+            gait,
+            poses,
+            noise,
+        };
         Ok(sim::simulate(&Scene::new(self.world()?, self.light), &camera, &options).map_err(Error::from)?)
     }
 
@@ -112,12 +123,6 @@ impl Simulate {
         }
         Ok(if self.moved { world.with_furniture_moved() } else { world })
     }
-}
-
-fn one_of<T: Copy + Default + Send + Sync>(choices: &'static [(&'static str, T)]) -> impl TypedValueParser<Value = T> {
-    let value_of =
-        |name: String| choices.iter().find(|choice| choice.0 == name).map(|choice| choice.1).unwrap_or_default();
-    PossibleValuesParser::new(choices.iter().map(|choice| choice.0)).map(value_of)
 }
 
 fn default_of<T: Default + PartialEq>(choices: &'static [(&'static str, T)]) -> &'static str {

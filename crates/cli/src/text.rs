@@ -1,6 +1,9 @@
 //! Results as text for people: a title, then labelled lines.
 
-use hereabouts::{ErrorSpread, Evaluation, Lens, MapSummary, PoseKind, RunSummary, Size, TaughtRun};
+use hereabouts::{
+    Camera, ErrorSpread, Evaluation, Lens, MapSummary, PoseKind, Quality, RecordingSummary, Refusal, RoomScores,
+    RunSummary, Size, TaughtRun, Topic,
+};
 use hereabouts_experiments::Demo;
 use std::path::Path;
 
@@ -58,6 +61,8 @@ fn taught_run(block: &mut Block, run: &TaughtRun, kind: PoseKind) {
             "{frames} ({unreadable} unreadable, {without_pose} without a pose, {rejected_poses} poses rejected)"
         ),
     );
+    block.optional("keyframes", run.keyframes.filter(|kept| kept < frames).map(|kept| kept.to_string()));
+    time_offset(block, run.time_offset_s);
     block.optional(
         "pose noise",
         run.pose_noise.map(|(metres, radians)| format!("{:.1} cm, {:.2} deg", 100.0 * metres, radians.to_degrees())),
@@ -65,13 +70,67 @@ fn taught_run(block: &mut Block, run: &TaughtRun, kind: PoseKind) {
     run.calibration_lines(kind).into_iter().for_each(|(label, value)| block.line(label, value));
 }
 
-pub fn run(run: &RunSummary) -> String {
-    let mut block = Block::new(format_args!("Run {}", run.run));
+pub fn quality(quality: &Quality) -> String {
+    let (Quality { held_out, agreeing, wrong, .. }, mut block) = (quality, Block::new("Quality"));
+    let spot = |[x, y]: [f64; 2]| format!("({x:.1}, {y:.1})");
+    block.line(
+        "held out",
+        format_args!("{agreeing} of {held_out} frames agree with their poses, and {wrong} are wrong"),
+    );
+    block.optional("median distance", quality.median_m.map(|metres| format!("{:.1} cm", 100.0 * metres)));
+    block.optional("coverage", quality.coverage().map(|share| format!("{:.0}% of places and headings", 100.0 * share)));
+    let twins = quality.twins.iter().take(5).map(|pair| pair.map(spot).join(" with "));
+    block.line("twins", Vec::from_iter([quality.twins.len().to_string()].into_iter().chain(twins)).join("; "));
+    let spots = Vec::from_iter(quality.drive_again.iter().copied().map(spot));
+    block.optional("drive again", (!spots.is_empty()).then(|| format!("turn round at {}", spots.join(", "))));
+    block.0
+}
+
+pub fn calibration(folder: &Path, camera: &Camera) -> String {
+    let mut block = Block::new(format_args!("Wrote camera.yaml and mount.yaml to {}", folder.display()));
+    block.line("lens", camera.lens);
+    block.line("mount", camera.mount.describe(PoseKind::Base));
+    block.0
+}
+
+pub fn recording(path: &Path, recording: &RecordingSummary) -> String {
+    let mut block = Block::new(format_args!("Run {}", path.display()));
+    let widest = recording.topics.iter().map(|topic| topic.name.chars().count()).max().unwrap_or(0);
+    for Topic { name, kind, messages, rate_hz, longest_gap_s, stamped_s, .. } in &recording.topics {
+        let rate = rate_hz.map(|rate| format!(", {rate:.1} Hz, gaps up to {longest_gap_s:.2} s")).unwrap_or_default();
+        let stamps = stamped_s.map(|[first, last]| format!(", stamped {first:.3} to {last:.3}")).unwrap_or_default();
+        block.line("topic", format_args!("{name:widest$} {messages:7}  {kind}{rate}{stamps}"));
+    }
+    let received =
+        recording.topics.iter().filter_map(|topic| topic.received_s).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]);
+    block.optional("received", received.map(|[first, last]| format!("{first:.3} to {last:.3} s")));
+    recording.run.iter().for_each(|summary| run(&mut block, summary));
+    recording.problems.iter().for_each(|problem| block.line("problem", problem));
+    block.optional("problems", recording.problems.is_empty().then(|| "none found".into()));
+    block.0
+}
+
+fn time_offset(block: &mut Block, offset_s: Option<f64>) {
+    let late = |offset_s: f64| if offset_s < 0.0 { "late" } else { "early" };
+    block.optional(
+        "time offset",
+        offset_s.map(|offset_s| {
+            format!("{offset_s:+.3} s: the images are stamped {:.0} ms {}", 1000.0 * offset_s.abs(), late(offset_s))
+        }),
+    );
+}
+
+fn run(block: &mut Block, run: &RunSummary) {
+    run.sources.iter().for_each(|(label, source)| block.line(&format!("{label} from"), source));
     block.line(
         "frames",
         format_args!("{} ({} with a pose, {} with odometry)", run.frames, run.with_pose, run.with_odometry),
     );
-    block.optional("images", run.image_size.map(|size| size.to_string()));
+    block.optional(
+        "images",
+        run.image_size.map(|size| format!("{size}, {:.0}% of them blurred", 100.0 * run.blurred_share)),
+    );
+    time_offset(block, run.time_offset_s);
     block.optional("duration", run.duration_s.map(|seconds| format!("{seconds:.1} s")));
     block.optional("poses of", (run.with_pose > 0).then(|| posed_frame(run.pose_kind).into()));
     block.optional("distance", (run.with_pose > 0).then(|| format!("{:.1} m", run.distance_m)));
@@ -80,9 +139,6 @@ pub fn run(run: &RunSummary) -> String {
     block.line("mount", run.calibration.mount.map_or_else(absent, |given| given.describe(run.pose_kind)));
     let rooms = run.rooms.iter().map(|(room, frames)| format!("{room} ({frames})")).collect();
     block.site(run.extent_m, rooms, run.outlines, run.floor_plan);
-    run.problems.iter().for_each(|problem| block.line("problem", problem));
-    block.optional("problems", run.problems.is_empty().then(|| "none found".into()));
-    block.0
 }
 
 pub fn evaluation(score: &Evaluation) -> String {
@@ -96,7 +152,8 @@ pub fn evaluation(score: &Evaluation) -> String {
         Some(format!("median {median:.2} {unit}, 99th percentile {high:.2}, worst {worst:.2}"))
     };
     let mut block = Block::new(format_args!("Run {}", score.run));
-    block.optional("answered", share(score.answered, score.frames));
+    let room_only = score.refusals.contains_key(Refusal::RoomOnly.status());
+    block.optional("answered", share(score.answered, score.frames).filter(|_| !room_only));
     for within in &score.within {
         block.optional(
             &format!("{} cm, {} deg", 100.0 * within.bound.metres, within.bound.degrees),
@@ -112,8 +169,25 @@ pub fn evaluation(score: &Evaluation) -> String {
     block.optional("rotation error", spread(&score.error_degrees, 1.0, "deg"));
     block.optional("in 95% ellipse", share(score.inside_95_ellipse, score.compared));
     block.optional("room right", share(score.room_right, score.with_room));
-    score.refusals.iter().for_each(|(status, count)| block.line("refused", format_args!("{count} {status}")));
+    let refusals = score.refusals.iter().filter(|(status, _)| **status != Refusal::RoomOnly.status());
+    refusals.for_each(|(status, count)| block.line("refused", format_args!("{count} {status}")));
+    score.rooms.iter().filter(|scores| scores.rooms.len() > 1).for_each(|scores| rooms(&mut block, scores));
     block.0
+}
+
+fn rooms(block: &mut Block, scores: &RoomScores) {
+    let [diagonal, precision, recall, f1] =
+        [scores.mean_diagonal, scores.precision, scores.recall, scores.f1].map(|share| 100.0 * share);
+    block.line("mean of diagonal", format_args!("{diagonal:.1}%"));
+    block.line("macro average", format_args!("precision {precision:.1}%, recall {recall:.1}%, F1 {f1:.1}%"));
+    let numbers: String = (1..=scores.rooms.len()).map(|number| format!("{number:5}")).collect();
+    block.line("true \\ named", format_args!("{numbers} none"));
+    for ((room, row), number) in scores.rooms.iter().zip(&scores.confusion).zip(1..) {
+        block.line(
+            &format!("{number:2} {:.15}", printable(room)),
+            row.iter().map(|count| format!("{count:5}")).collect::<String>(),
+        );
+    }
 }
 
 pub fn simulation(folder: &Path, frames: usize) -> String {

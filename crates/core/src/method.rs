@@ -1,12 +1,29 @@
 //! The interface that every method of teaching and answering implements.
 
 use crate::{ArrayError, Arrays, Camera, Channels, Estimate, Image, PoseKind, Progress, Run, Size, Verdict};
+use crate::{Checkpoints, Pose, Refusal, Settings};
 use std::sync::Arc;
 
 /// A way to learn a site.
 pub trait Method: Sync {
     /// The name that users choose it by, and that its maps record.
     fn name(&self) -> &'static str;
+    /// The names of the [`Settings`] that it uses.
+    fn settings(&self) -> &'static [&'static str] {
+        &[]
+    }
+    /// Whether it gives poses. If not, it names rooms, and takes images of any size from any camera.
+    fn gives_poses(&self) -> bool {
+        true
+    }
+    /// Whether it gains from frames that are nearly the same. If not, it is given only keyframes.
+    fn takes_every_frame(&self) -> bool {
+        false
+    }
+    /// Whether [`Model::extend`] gives anything.
+    fn can_extend(&self) -> bool {
+        false
+    }
     /// Fails if it is plain, without reading an image, that the run cannot be taught from.
     fn check_run(&self, run: &Run) -> Result<(), TeachError>;
     /// Learns a site from runs that pass [`Self::check_run`], on the current rayon pool. The result does not depend on the number of threads.
@@ -25,6 +42,10 @@ pub trait Model: Send + Sync {
     fn channels(&self) -> Channels;
     /// Named counts that describe it.
     fn counts(&self) -> Vec<(&'static str, usize)>;
+    /// A model that also knows the lesson's runs, whose poses and cameras are all known. `None` if the method cannot.
+    fn extend(self: Arc<Self>, _lesson: &Lesson) -> Option<Result<Taught, TeachError>> {
+        None
+    }
     /// Its points in the map frame, for methods that have any.
     fn points(&self) -> Option<Vec<[f64; 3]>> {
         None
@@ -35,6 +56,19 @@ pub trait Model: Send + Sync {
 pub trait Answerer: Send {
     /// Where the image was taken.
     fn answer(&mut self, query: &Query) -> Verdict;
+    /// For methods that match points: the map's pose in the optical frame by the latest answer without a prior, and the
+    /// ties that bear that out.
+    fn ties(&self) -> Option<(Pose, Vec<Tie>)> {
+        None
+    }
+}
+
+/// A pixel, and the position in the map that it shows.
+#[derive(Clone, Copy, Debug)]
+#[allow(missing_docs)]
+pub struct Tie {
+    pub pixel: [f64; 2],
+    pub position: [f64; 3],
 }
 
 /// One image to answer.
@@ -45,7 +79,7 @@ pub struct Query<'a> {
     pub camera: Option<&'a Camera>,
     /// Whether the mount's height is measured from the same level as the map's.
     pub mount_height_known: bool,
-    /// Where the robot is thought to be. A method may search only there.
+    /// Where the robot is thought to be. A method may look there first, and ask less evidence of a pose that agrees.
     pub prior: Option<&'a Estimate>,
 }
 
@@ -70,6 +104,10 @@ pub struct Lesson<'a> {
     pub rooms: usize,
     /// A frame's room, below `rooms`.
     pub room_of: &'a (dyn Fn(FrameId) -> Option<usize> + Sync),
+    /// The user's choices, all of which the method uses.
+    pub settings: &'a Settings,
+    /// For training that takes long.
+    pub checkpoints: &'a dyn Checkpoints,
     /// Starts every random choice.
     pub seed: u64,
     /// Told of each stage.
@@ -77,6 +115,19 @@ pub struct Lesson<'a> {
 }
 
 impl Lesson<'_> {
+    /// What messages call all its runs together.
+    pub fn name(&self) -> String {
+        self.runs.iter().map(|run| run.name.as_str()).collect::<Vec<_>>().join(", ")
+    }
+
+    /// Every frame, in the order of the runs.
+    pub fn frames(&self) -> impl Iterator<Item = FrameId> {
+        self.runs
+            .iter()
+            .enumerate()
+            .flat_map(|(run, source)| (0..source.frames.len()).map(move |frame| FrameId { run, frame }))
+    }
+
     /// Reads a frame's image, or says why the frame must be skipped.
     pub fn read(&self, id: FrameId, wanted: Channels, image: &mut Image) -> Result<(), String> {
         self.runs[id.run].read_sized(id.frame, self.image_sizes[id.run], wanted, image)
@@ -89,6 +140,18 @@ pub struct Taught {
     pub model: Arc<dyn Model>,
     /// What came to light about each run.
     pub runs: Vec<RunFindings>,
+    /// How it does on its own frames, for methods that can hold some out.
+    pub trials: Vec<Trial>,
+}
+
+/// A taught frame, answered without its own stretch of the drive.
+pub struct Trial {
+    /// Which frame.
+    pub frame: FrameId,
+    /// As in a [`Verdict`].
+    pub candidates: Result<Vec<Estimate>, Refusal>,
+    /// Every pose that it fits well.
+    pub lookalikes: Vec<Pose>,
 }
 
 /// What teaching found out about one run.
@@ -111,8 +174,8 @@ pub struct RunFindings {
 #[non_exhaustive]
 #[allow(missing_docs)] // Each message is the variant's description.
 pub enum TeachError {
-    #[error("{run}: no frame has a pose, which the {method} method needs (the columns x, y and yaw)")]
-    NoPoses { run: String, method: &'static str },
+    #[error("{run}: no frame has a pose, which the {method} method needs: {why}")]
+    NoPoses { run: String, method: &'static str, why: String },
     #[error("{run}: only {actual} frames have a pose and a readable image, but teaching needs {needed}")]
     TooFewFrames { run: String, actual: usize, needed: usize },
     #[error("{run}: there are {actual} frames to teach from, but the limit is {limit}; keep every second or third")]
@@ -125,4 +188,24 @@ pub enum TeachError {
     NoOverlap { run: String },
     #[error("{run}: the poses do not fit the images: {evidence}")]
     PosesDoNotFit { run: String, evidence: String },
+    #[error("{run}: the {method} method needs a robot's poses on the floor, not a hand-held camera's")]
+    NotOnFloor { run: String, method: &'static str },
+    #[error(
+        "{run}: the poses cover {actual} stretches of a metre, but {needed} are needed to hold some out; drive further"
+    )]
+    TooFewStretches { run: String, actual: usize, needed: usize },
+    #[error(
+        "{run}: the {method} method needs readable images of at least two rooms, but has them of {actual}; give a folder for each room, or a room column"
+    )]
+    TooFewRooms { run: String, method: &'static str, actual: usize },
+    #[error("the setting `{name}` {fault}")]
+    Setting { name: &'static str, fault: String },
+    #[error("training diverged in epoch {epoch} of \"{stage}\"; lower the learning rate")]
+    Diverged { stage: String, epoch: usize },
+    #[error("the GPU cannot be used: {0}")]
+    Gpu(String),
+    #[error("the state of training cannot be saved: {0}")]
+    Checkpoint(String),
+    #[error("{0}")]
+    Weights(String),
 }

@@ -41,6 +41,12 @@ pub fn gap(a: &Pose, b: &Pose) -> (f64, f64) {
     ((a.translation.vector - b.translation.vector).norm(), a.rotation.angle_to(&b.rotation))
 }
 
+/// The pose that lies a `share` of the way from one to the other.
+pub fn between(from: &Pose, to: &Pose, share: f64) -> Pose {
+    let turn = UnitQuaternion::from_scaled_axis((from.rotation.inverse() * to.rotation).scaled_axis() * share);
+    Pose::from_parts(from.translation.vector.lerp(&to.translation.vector, share).into(), from.rotation * turn)
+}
+
 /// The pose on the floor under this one, with the same heading.
 pub fn flattened(pose: &Pose) -> Pose {
     planar(pose.translation.x, pose.translation.y, rpy(pose)[2])

@@ -13,6 +13,12 @@ pub struct Outline {
 }
 
 impl Outline {
+    /// The floor that it encloses.
+    pub fn area_m2(&self) -> f64 {
+        let sides = self.corners.iter().zip(self.corners.iter().cycle().skip(1));
+        sides.map(|(from, to)| from[0] * to[1] - to[0] * from[1]).sum::<f64>().abs() / 2.0
+    }
+
     /// A position this near an outline, in a doorway or a wall's thickness, still belongs to it.
     const REACH_M: f64 = 0.3;
 

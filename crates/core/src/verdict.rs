@@ -42,6 +42,14 @@ pub enum Refusal {
     Ambiguous,
     #[error("what is in view does not pin the pose down")]
     Uncertain,
+    #[error("the map names rooms, and holds no poses")]
+    RoomOnly,
+    #[error("the image shows no taught room")]
+    Unknown,
+    #[error("a pose has been found, but no second image has confirmed it yet")]
+    Unconfirmed,
+    #[error("no image has given a pose, or none for too long")]
+    Lost,
 }
 
 impl Refusal {
@@ -55,6 +63,10 @@ impl Refusal {
             Self::WeakMatch => "weak_match",
             Self::Ambiguous => "ambiguous",
             Self::Uncertain => "uncertain",
+            Self::RoomOnly => "room_only",
+            Self::Unknown => "unknown",
+            Self::Unconfirmed => "unconfirmed",
+            Self::Lost => "lost",
         }
     }
 }

@@ -1,26 +1,15 @@
 //! The whole product on a simulated flat: drive, teach, then locate another drive by day and by night.
 
+use crate::ExperimentError;
+use crate::folder::Folder;
 use hereabouts::sim::{Drive, DriveOptions, Light, PoseSource, RobotCamera, Scene, World, simulate, write_drive};
-use hereabouts::{Bound, Error, Evaluation, Progress, Sidecars, TeachOptions, evaluate, open_run, teach};
+use hereabouts::{Bound, Error, Evaluation, Progress, RunOptions, TeachOptions, evaluate, open_run, teach};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
-use std::{fs, io};
 
 const QUERY_FRAMES: usize = 300;
 const RUNS: [&str; 3] = ["teach", "day", "night"];
-/// Marks a folder as the demo's own, so that running it again may replace what is there.
-const MARKER: &str = ".hereabouts-demo";
-
-/// Why the demo stopped.
-#[derive(Debug, thiserror::Error)]
-#[allow(missing_docs)] // Each message is the variant's description.
-pub enum DemoError {
-    #[error(transparent)]
-    Library(#[from] Error),
-    #[error("{}: the folder holds other things than an earlier demo; choose a new one", .0.display())]
-    FolderInUse(PathBuf),
-}
 
 /// What the demo made and measured.
 pub struct Demo {
@@ -41,10 +30,9 @@ pub struct Demo {
 }
 
 /// Leaves three runs, a map and two reports in `folder`. The seed sets the flat, the routes and the noise.
-pub fn demo(folder: &Path, seed: u64, progress: &dyn Progress) -> Result<Demo, DemoError> {
-    if !claim(folder).map_err(|cause| Error::Write { path: folder.into(), cause })? {
-        return Err(DemoError::FolderInUse(folder.into()));
-    }
+pub fn demo(folder: &Path, seed: u64, progress: &dyn Progress) -> Result<Demo, ExperimentError> {
+    let claimed = Folder::claim(folder, "demo")?;
+    RUNS.iter().try_for_each(|name| claimed.remove(name))?;
     Ok(run(folder, seed, progress)?)
 }
 
@@ -52,7 +40,7 @@ fn run(folder: &Path, seed: u64, progress: &dyn Progress) -> Result<Demo, Error>
     let (world, camera) = (World::flat(seed), RobotCamera::default().camera()?);
     let record = |scene: &Arc<Scene>, options: &DriveOptions, path: &Path| {
         write_drive(&simulate(scene, &camera, options)?, path, progress)?;
-        Ok::<_, Error>(open_run(path, &Sidecars::default())?)
+        Ok::<_, Error>(open_run(path, &RunOptions::default())?)
     };
     let [teach_path, day_path, night_path] = RUNS.map(|name| folder.join(name));
     let (day, night) = (Scene::new(world.clone(), Light::Day), Scene::new(world, Light::Night));
@@ -75,15 +63,4 @@ fn run(folder: &Path, seed: u64, progress: &dyn Progress) -> Result<Demo, Error>
     }
     hereabouts::write_evaluation_report(&report, &taught.map, runs.iter().zip(queries.iter().map(|query| &query.1)))?;
     Ok(Demo { seed, map, report, map_report, taught_frames: tour[0].frames.len(), teaching, queries })
-}
-
-/// Makes the folder ready, unless it is someone else's.
-fn claim(folder: &Path) -> io::Result<bool> {
-    fs::create_dir_all(folder)?;
-    if !folder.join(MARKER).exists() && folder.read_dir()?.next().is_some() {
-        return Ok(false);
-    }
-    fs::write(folder.join(MARKER), "`hereabouts demo` made this folder, and replaces its runs, map and reports.\n")?;
-    RUNS.iter().map(|name| folder.join(name)).filter(|run| run.exists()).try_for_each(fs::remove_dir_all)?;
-    Ok(true)
 }

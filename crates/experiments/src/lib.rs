@@ -1,5 +1,15 @@
-//! The Hereabouts demo.
+//! The Hereabouts demo, and the experiments of the two papers that it implements.
 
+mod autoencoder;
 mod demo;
+mod error;
+mod findings;
+mod folder;
+mod room_drives;
+mod rooms;
 
-pub use demo::{Demo, DemoError, demo};
+pub use autoencoder::reproduce_autoencoder;
+pub use demo::{Demo, demo};
+pub use error::ExperimentError;
+pub use findings::{Findings, Protocol, Scale, Table};
+pub use rooms::{RoomSources, reproduce_rooms};

@@ -11,6 +11,8 @@ pub struct Answer {
     pub room: Option<RoomGuess>,
     /// More on a refusal, where there is more to say: why an image is unreadable, for one.
     pub detail: Option<String>,
+    /// Why the image itself gave no pose. A tracker may have one all the same.
+    pub image_refused: Option<Refusal>,
 }
 
 /// A room, and how sure it is.
@@ -23,10 +25,6 @@ pub struct RoomGuess {
 }
 
 impl Answer {
-    pub(crate) fn unusable(refusal: Refusal, detail: impl ToString) -> Self {
-        Self { outcome: Err(refusal), room: None, detail: Some(detail.to_string()) }
-    }
-
     /// `ok`, or the refusal's word.
     pub fn status(&self) -> &'static str {
         self.outcome.as_ref().map_or_else(|refusal| refusal.status(), |_| "ok")

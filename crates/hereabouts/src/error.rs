@@ -21,6 +21,8 @@ pub enum Error {
     Write { path: PathBuf, cause: std::io::Error },
     #[error("there is no method called {0:?}; the methods are: {all}", all = crate::method_names().join(", "))]
     UnknownMethod(String),
+    #[error("this build lacks the method {method}; build it with `--features {feature}`")]
+    NotBuilt { method: String, feature: &'static str },
     #[error("there is no run to teach from")]
     NoRuns,
     #[error("{run}: no image can be read; the first is {image}: {cause}")]
@@ -31,8 +33,18 @@ pub enum Error {
     OtherCamera { run: String, actual: Size, taught: Size },
     #[error("{run}: a robot's poses and a hand-held camera's own poses cannot be used together")]
     MixedPoseKinds { run: String },
-    #[error("{run}: there is nothing to compare with: no frame has a pose (x, y and yaw) or a room")]
-    NoTruth { run: String },
+    #[error("{run}: there is nothing to compare with: no frame has a pose or a room: {why}")]
+    NoTruth { run: String, why: String },
+    #[error("a map made by the {0} method cannot be extended; teach it anew from all its runs")]
+    CannotExtend(&'static str),
+    #[error(
+        "{run}: it cannot be placed in the map: only {fixed} of its {frames} frames are found there, and half are needed"
+    )]
+    NotPlaced { run: String, fixed: usize, frames: usize },
+    #[error("{run}: the camera's calibration is off, which would bend the map: {fault}")]
+    CameraOff { run: String, fault: String },
+    #[error("{run}: the camera cannot be calibrated: {cause}")]
+    Uncalibrated { run: String, cause: String },
     #[error("a map made by the {0} method has no points to export")]
     NothingToExport(&'static str),
 }
@@ -48,10 +60,15 @@ pub enum MapProblem {
     Foreign,
     #[error("the map has format version {0}, but this build reads up to {max}; update Hereabouts", max = crate::FORMAT_VERSION)]
     Newer(u32),
-    #[error("the map was made by the method {0:?}, which this build lacks; update Hereabouts")]
+    #[error("the map was made by the method {0:?}, which this build lacks; {cure}", cure = cure_for(.0))]
     UnknownMethod(String),
     #[error("the map is damaged: {0}")]
     Damaged(String),
     #[error("the map cannot be used: {0}")]
     Contents(#[from] ArrayError),
+}
+
+fn cure_for(method: &str) -> String {
+    crate::methods::feature_for(method)
+        .map_or("update Hereabouts".into(), |feature| format!("build it with `--features {feature}`"))
 }

@@ -51,37 +51,58 @@ struct Row<'a> {
     inliers: Option<usize>,
 }
 
+/// Writes answers one by one.
+pub struct EstimatesWriter<Out> {
+    out: Out,
+    format: EstimatesFormat,
+    written: usize,
+}
+
+impl<Out: Write> EstimatesWriter<Out> {
+    /// Nothing is written yet.
+    pub fn new(out: Out, format: EstimatesFormat) -> Self {
+        Self { out, format, written: 0 }
+    }
+
+    /// Writes one frame's answer in a single write, after the table's header if it is the first.
+    pub fn write(&mut self, frame: &Frame, answer: &Answer) -> io::Result<()> {
+        let (row, mut line) = (Row::new(frame, answer), Vec::new());
+        match (self.format, &answer.outcome) {
+            (EstimatesFormat::Csv, _) => {
+                let mut table = csv::WriterBuilder::new()
+                    .has_headers(self.written == 0)
+                    .buffer_capacity(256)
+                    .from_writer(&mut line);
+                table.serialize(Row { image: inert(row.image), room: row.room.map(inert), ..row })?;
+            }
+            (EstimatesFormat::JsonLines, _) => writeln!(line, "{}", serde_json::to_string(&row)?)?,
+            (EstimatesFormat::Tum, Err(_)) => {}
+            (EstimatesFormat::Tum, Ok(estimate)) => {
+                let (time, at, turn) = (
+                    frame.time.unwrap_or(self.written as f64),
+                    estimate.map_from_base.translation,
+                    estimate.map_from_base.rotation,
+                );
+                writeln!(
+                    line,
+                    "{time:.6} {:.5} {:.5} {:.5} {:.7} {:.7} {:.7} {:.7}",
+                    at.x, at.y, at.z, turn.i, turn.j, turn.k, turn.w
+                )?;
+            }
+        }
+        self.written += 1;
+        self.out.write_all(&line)
+    }
+}
+
 /// Writes each frame's answer, in order.
 pub fn write_estimates<'a>(
     out: &mut dyn Write,
     format: EstimatesFormat,
     answers: impl IntoIterator<Item = (&'a Frame, &'a Answer)>,
 ) -> io::Result<()> {
-    let mut answers = answers.into_iter();
-    match format {
-        EstimatesFormat::Csv => {
-            let mut table = csv::Writer::from_writer(Vec::new());
-            for row in answers.map(|(frame, answer)| Row::new(frame, answer)) {
-                table.serialize(Row { image: inert(row.image), room: row.room.map(inert), ..row })?;
-            }
-            out.write_all(&table.into_inner().map_err(|error| error.into_error())?)
-        }
-        EstimatesFormat::JsonLines => answers
-            .try_for_each(|(frame, answer)| writeln!(out, "{}", serde_json::to_string(&Row::new(frame, answer))?)),
-        EstimatesFormat::Tum => answers.enumerate().try_for_each(|(number, (frame, answer))| {
-            let Ok(estimate) = &answer.outcome else { return Ok(()) };
-            let (time, at, turn) = (
-                frame.time.unwrap_or(number as f64),
-                estimate.map_from_base.translation,
-                estimate.map_from_base.rotation,
-            );
-            writeln!(
-                out,
-                "{time:.6} {:.5} {:.5} {:.5} {:.7} {:.7} {:.7} {:.7}",
-                at.x, at.y, at.z, turn.i, turn.j, turn.k, turn.w
-            )
-        }),
-    }
+    let mut writer = EstimatesWriter::new(out, format);
+    answers.into_iter().try_for_each(|(frame, answer)| writer.write(frame, answer))
 }
 
 impl<'a> Row<'a> {

@@ -1,7 +1,7 @@
 //! Scores a map against a run's own truth.
 
-use crate::{Answer, Error, Map, locate_run};
-use hereabouts_core::{Estimate, Frame, Pose, PoseKind, Progress, Run, pose, stats};
+use crate::{Answer, Error, Map, RoomScores, locate_run};
+use hereabouts_core::{Estimate, Frame, Pose, PoseKind, Progress, Refusal, Run, pose, stats};
 use serde::Serialize;
 use std::collections::BTreeMap;
 
@@ -81,6 +81,8 @@ pub struct Evaluation {
     pub with_room: usize,
     /// Those of them that got it.
     pub room_right: usize,
+    /// Their confusion matrix, and the measures from it.
+    pub rooms: Option<RoomScores>,
     /// Each frame's answer.
     #[serde(skip)]
     pub answers: Vec<Answer>,
@@ -91,21 +93,54 @@ pub struct Evaluation {
 
 /// Locates every frame of a run, and compares each answer with the frame's own pose and room.
 pub fn evaluate(map: &Map, run: &Run, wrong_beyond: Bound, progress: &dyn Progress) -> Result<Evaluation, Error> {
-    let with_pose = run.frames.iter().filter(|frame| frame.map_from_base.is_some()).count();
-    let with_room = run.frames.iter().filter(|frame| frame.room.is_some()).count();
-    if with_pose + with_room == 0 {
-        return Err(Error::NoTruth { run: run.name.clone() });
+    check_truth(map, run)?;
+    let run = &crate::synchronise(run, progress);
+    Ok(score(run.name.clone(), run.pose_kind, &run.frames, locate_run(map, run, progress)?, wrong_beyond))
+}
+
+/// As [`evaluate`], but the frames are tracked in order, with their odometry.
+pub fn evaluate_tracking(
+    map: &Map,
+    run: &Run,
+    wrong_beyond: Bound,
+    progress: &dyn Progress,
+) -> Result<Evaluation, Error> {
+    check_truth(map, run)?;
+    let run = &crate::synchronise(run, progress);
+    Ok(score(run.name.clone(), run.pose_kind, &run.frames, crate::track_run(map, run, progress)?, wrong_beyond))
+}
+
+/// Fails if the run has nothing that the map's answers can be compared with.
+fn check_truth(map: &Map, run: &Run) -> Result<(), Error> {
+    let posed = run.frames.iter().any(|frame| frame.map_from_base.is_some());
+    if !posed && run.frames.iter().all(|frame| frame.room.is_none()) {
+        return Err(Error::NoTruth {
+            run: run.name.clone(),
+            why: run.why_no_poses.clone().unwrap_or("give the columns x, y and yaw, or room".into()),
+        });
     }
-    if with_pose > 0 && run.pose_kind != map.pose_kind() {
+    if posed && map.method.gives_poses() && run.pose_kind != map.pose_kind() {
         return Err(Error::MixedPoseKinds { run: run.name.clone() });
     }
-    let answers = locate_run(map, run, progress)?;
-    let scored = || run.frames.iter().zip(&answers);
+    Ok(())
+}
+
+pub(crate) fn score(
+    run: String,
+    kind: PoseKind,
+    frames: &[Frame],
+    answers: Vec<Answer>,
+    wrong_beyond: Bound,
+) -> Evaluation {
+    // A map of rooms is not scored on poses that it cannot give.
+    let names_rooms = answers.iter().any(|answer| matches!(answer.outcome, Err(Refusal::RoomOnly | Refusal::Unknown)));
+    let with_pose = frames.iter().filter(|frame| frame.map_from_base.is_some() && !names_rooms).count();
+    let with_room = frames.iter().filter(|frame| frame.room.is_some()).count();
+    let scored = || frames.iter().zip(&answers);
     let compared =
         || scored().filter_map(|(frame, answer)| Some((answer.outcome.as_ref().ok()?, frame.map_from_base?)));
-    let error_of = |(frame, answer): (&Frame, &Answer)| {
-        Some(error(run.pose_kind, answer.outcome.as_ref().ok()?, &frame.map_from_base?))
-    };
+    let error_of =
+        |(frame, answer): (&Frame, &Answer)| Some(error(kind, answer.outcome.as_ref().ok()?, &frame.map_from_base?));
     let each_error: Vec<Option<Bound>> = scored().map(error_of).collect();
     let errors: Vec<Bound> = each_error.iter().flatten().copied().collect();
     let within = |bound: Bound| errors.iter().filter(|&&error| bound.holds(error)).count();
@@ -115,8 +150,12 @@ pub fn evaluate(map: &Map, run: &Run, wrong_beyond: Bound, progress: &dyn Progre
         .filter(|answer| answer.outcome.is_err())
         .for_each(|answer| *refusals.entry(answer.status()).or_default() += 1);
     let room_of = |answer: &Answer| answer.room.as_ref().map(|room| room.name.clone());
-    Ok(Evaluation {
-        run: run.name.clone(),
+    let named = scored().filter_map(|(frame, answer)| {
+        Some((frame.room.as_deref()?, answer.room.as_ref().map(|room| room.name.as_str())))
+    });
+    Evaluation {
+        run,
+        rooms: RoomScores::of(named),
         frames: answers.len(),
         answered: answers.len() - refusals.values().sum::<usize>(),
         refusals,
@@ -132,7 +171,7 @@ pub fn evaluate(map: &Map, run: &Run, wrong_beyond: Bound, progress: &dyn Progre
         room_right: scored().filter(|(frame, answer)| frame.room.is_some() && frame.room == room_of(answer)).count(),
         answers,
         errors: each_error,
-    })
+    }
 }
 
 fn error(kind: PoseKind, estimate: &Estimate, truth: &Pose) -> Bound {

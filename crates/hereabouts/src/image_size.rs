@@ -1,22 +1,19 @@
-//! Finds a run's image size from a few of its frames.
+//! A run's image size, and whether its calibration is for that.
 
 use crate::Error;
-use hereabouts_core::{Channels, Image, Run, Size, stats};
+use hereabouts_core::{Channels, Image, Run, Size};
 
-const SAMPLED: usize = 5;
-
-/// The size that most of the sampled images have.
+/// The size that most of a few images have.
 pub fn usual(run: &Run) -> Result<Size, Error> {
-    let mut image = Image::default();
-    let mut size_of = |index: usize| run.images.read(index, Channels::Grey, &mut image).map(|()| image.size());
-    let mut sizes: Vec<Size> =
-        stats::spread(run.frames.len(), SAMPLED).filter_map(|index| size_of(index).ok()).collect();
-    sizes.sort();
-    let commonest = sizes.chunk_by(Size::eq).max_by_key(|same| same.len()).map(|same| same[0]);
-    commonest.or_else(|| (0..run.frames.len()).find_map(|index| size_of(index).ok())).ok_or_else(|| Error::NoImages {
+    run.usual_size().ok_or_else(|| Error::NoImages {
         run: run.name.clone(),
         image: run.frames.first().map(|frame| frame.image.clone()).unwrap_or_default(),
-        cause: size_of(0).err().map(|error| error.to_string()).unwrap_or_default(),
+        cause: run
+            .images
+            .read(0, Channels::Grey, &mut Image::default())
+            .err()
+            .map(|error| error.to_string())
+            .unwrap_or_default(),
     })
 }
 

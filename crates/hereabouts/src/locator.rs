@@ -2,15 +2,18 @@
 
 use crate::site::{Site, TaughtRun};
 use crate::{Answer, Map, rooms};
-use hereabouts_core::{Answerer, Calibration, Camera, Channels, Estimate, Image, ImageError, Query, Refusal, Size};
+use hereabouts_core::{
+    Answerer, Calibration, Camera, Channels, Estimate, Image, ImageError, Mount, Query, Refusal, Size, Verdict,
+};
 use hereabouts_recordings::{decode_image, read_image};
 use std::path::Path;
 
 /// Locates one camera's images in one map. It keeps its buffers between images, so make one for each thread and reuse
 /// it. No answer depends on an earlier one.
 pub struct Locator {
-    map: Map,
-    calibration: Calibration,
+    pub(crate) map: Map,
+    pub(crate) calibration: Calibration,
+    head: Option<Mount>,
     answerer: Box<dyn Answerer>,
     decoded: Image,
 }
@@ -18,23 +21,54 @@ pub struct Locator {
 impl Locator {
     /// What `calibration` leaves out is taken from the map's own camera.
     pub fn new(map: &Map, calibration: Calibration) -> Self {
-        Self { map: map.clone(), calibration, answerer: map.model.clone().answerer(), decoded: Image::default() }
+        Self {
+            map: map.clone(),
+            calibration,
+            head: None,
+            answerer: map.model.clone().answerer(),
+            decoded: Image::default(),
+        }
+    }
+
+    /// For a camera on a moving head: where it sits for the next images, as [`Frame::mount`](crate::Frame::mount).
+    pub fn set_head(&mut self, mount: Option<Mount>) {
+        self.head = mount;
     }
 
     /// Answers decoded pixels.
     pub fn locate(&mut self, image: &Image) -> Answer {
-        self.locate_near(image, None)
+        let verdict = self.verdict(image, None);
+        self.conclude(verdict)
     }
 
-    /// As [`Self::locate`], but with a prior the search is only near that.
-    pub fn locate_near(&mut self, image: &Image, prior: Option<&Estimate>) -> Answer {
+    /// The camera that an image of this size is taken to be from, for methods that model one.
+    pub(crate) fn camera(&self, size: Size) -> Option<Camera> {
+        let taught = closest_run(&self.map.site, &self.calibration, size);
+        let mut camera = taught.and_then(|taught| Some(camera_for(&self.calibration, taught, taught.camera?, size)));
+        if let (Some(camera), Some(now)) = (&mut camera, self.head) {
+            // What teaching corrected is taken to lie in the camera's own fixing, which turns with the head.
+            let usual = self.calibration.mount.unwrap_or(camera.mount);
+            camera.mount.base_from_optical =
+                now.base_from_optical * usual.base_from_optical.inv_mul(&camera.mount.base_from_optical);
+        }
+        camera
+    }
+
+    /// The method's own finding, and more on a refusal where there is more to say.
+    pub(crate) fn verdict(&mut self, image: &Image, prior: Option<&Estimate>) -> (Verdict, Option<String>) {
         let site = &self.map.site;
-        let Some(taught) = closest_run(site, &self.calibration, image.size()) else {
-            return Answer::unusable(Refusal::WrongSize, format!("the image is {}", image.size()));
-        };
-        let camera = taught.camera.map(|found| camera_for(&self.calibration, taught, found, image.size()));
-        let mount_height_known = self.calibration.mount.is_none() || taught.mount_height_known;
-        let verdict = self.answerer.answer(&Query { image, camera: camera.as_ref(), mount_height_known, prior });
+        let taught = closest_run(site, &self.calibration, image.size());
+        if taught.is_none() && self.map.method.gives_poses() {
+            return unusable(Refusal::WrongSize, format!("the image is {}", image.size()));
+        }
+        let camera = self.camera(image.size());
+        let mount_height_known =
+            self.calibration.mount.is_none() || taught.is_some_and(|taught| taught.mount_height_known);
+        (self.answerer.answer(&Query { image, camera: camera.as_ref(), mount_height_known, prior }), None)
+    }
+
+    fn conclude(&self, (verdict, detail): (Verdict, Option<String>)) -> Answer {
+        let site = &self.map.site;
         let outcome = verdict.candidates.and_then(|candidates| match <[Estimate; 1]>::try_from(candidates) {
             Ok([only]) => Ok(only),
             Err(none) if none.is_empty() => Err(Refusal::Unrecognised),
@@ -44,7 +78,7 @@ impl Locator {
             Ok(estimate) => rooms::by_pose(site, estimate),
             Err(_) => rooms::by_scores(site, &verdict.room_scores),
         };
-        Answer { outcome, room, detail: None }
+        Answer { image_refused: outcome.as_ref().err().copied(), outcome, room, detail }
     }
 
     /// Answers a JPEG, PNG, PNM or BMP file.
@@ -57,15 +91,29 @@ impl Locator {
         self.locate_read(|wanted, image| decode_image(bytes, wanted, image))
     }
 
-    pub(crate) fn locate_read(&mut self, read: impl FnOnce(Channels, &mut Image) -> Result<(), ImageError>) -> Answer {
+    /// Answers the image that `read` supplies. It is told the channels that are of use.
+    pub fn locate_read(&mut self, read: impl FnOnce(Channels, &mut Image) -> Result<(), ImageError>) -> Answer {
+        let verdict = self.verdict_of_read(read, None);
+        self.conclude(verdict)
+    }
+
+    pub(crate) fn verdict_of_read(
+        &mut self,
+        read: impl FnOnce(Channels, &mut Image) -> Result<(), ImageError>,
+        prior: Option<&Estimate>,
+    ) -> (Verdict, Option<String>) {
         let mut image = std::mem::take(&mut self.decoded);
-        let answer = match read(self.map.model.channels(), &mut image) {
-            Ok(()) => self.locate(&image),
-            Err(cause) => Answer::unusable(Refusal::Unreadable, cause),
+        let verdict = match read(self.map.model.channels(), &mut image) {
+            Ok(()) => self.verdict(&image, prior),
+            Err(cause) => unusable(Refusal::Unreadable, cause),
         };
         self.decoded = image;
-        answer
+        verdict
     }
+}
+
+fn unusable(refusal: Refusal, detail: impl ToString) -> (Verdict, Option<String>) {
+    (Verdict { candidates: Err(refusal), room_scores: Vec::new() }, Some(detail.to_string()))
 }
 
 /// The taught run whose camera is most like the query's. `None` if no known lens fits an image of this size.

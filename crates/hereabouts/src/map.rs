@@ -50,6 +50,11 @@ impl Map {
         self.method.name()
     }
 
+    /// Whether it gives poses. If not, it names rooms.
+    pub fn gives_poses(&self) -> bool {
+        self.method.gives_poses()
+    }
+
     /// Whose poses it was taught from, and so answers with.
     pub fn pose_kind(&self) -> PoseKind {
         self.site.pose_kind

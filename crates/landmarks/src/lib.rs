@@ -7,7 +7,6 @@ mod lens_table;
 mod lists;
 mod locate;
 mod model;
-mod scenes;
 mod storage;
 mod teach;
 
@@ -22,6 +21,10 @@ pub struct Landmarks;
 impl Method for Landmarks {
     fn name(&self) -> &'static str {
         NAME
+    }
+
+    fn can_extend(&self) -> bool {
+        true
     }
 
     fn check_run(&self, run: &Run) -> Result<(), TeachError> {

@@ -2,9 +2,9 @@
 
 use crate::lists::Lists;
 use crate::locate::Locator;
-use crate::scenes::SceneIndex;
-use hereabouts_core::{Answerer, Arrays, Channels, Model, PoseKind};
+use hereabouts_core::{Answerer, Arrays, Channels, Lesson, Model, PoseKind, Taught, TeachError};
 use hereabouts_learn::Projection;
+use hereabouts_scenes::SceneIndex;
 use hereabouts_vision::{CODE_WIDTH, Code, DESCRIPTOR_WIDTH};
 use nalgebra::Vector3;
 use std::sync::Arc;
@@ -16,6 +16,7 @@ pub const MAX_VIEWS: usize = u16::MAX as usize;
 pub const REVERSAL_PENALTY: f32 = 0.1;
 
 /// Positions are in the *local* frame, the map frame moved to `origin`, so that `f32` holds them at any site.
+#[derive(Clone)]
 pub struct LandmarkMap {
     pub origin: Vector3<f64>,
     pub pose_kind: PoseKind,
@@ -38,6 +39,8 @@ pub struct TaughtView {
     /// The optical axis, as a unit vector.
     pub forward: Vector3<f32>,
     pub room: Option<usize>,
+    /// The extension that added it, counting from 1, or 0 if the first teaching did.
+    pub layer: u16,
 }
 
 impl Model for LandmarkMap {
@@ -55,6 +58,10 @@ impl Model for LandmarkMap {
 
     fn counts(&self) -> Vec<(&'static str, usize)> {
         vec![("landmarks", self.positions.len()), ("views", self.views.len())]
+    }
+
+    fn extend(self: Arc<Self>, lesson: &Lesson) -> Option<Result<Taught, TeachError>> {
+        Some(crate::teach::extend(&self, lesson))
     }
 
     fn points(&self) -> Option<Vec<[f64; 3]>> {

@@ -2,19 +2,21 @@
 
 use crate::lists::Lists;
 use crate::model::{LandmarkMap, MAX_VIEWS, TaughtView};
-use crate::scenes::{SCENE_WIDTH, SceneIndex, VLAD_WIDTH, WORDS};
 use hereabouts_core::{ArrayError, Arrays, PoseKind};
 use hereabouts_learn::Projection;
-use hereabouts_vision::{CODE_WIDTH, DESCRIPTOR_VERSION, DESCRIPTOR_WIDTH};
+use hereabouts_scenes::{SCENE_WIDTH, SceneIndex, VLAD_WIDTH, WORDS};
+use hereabouts_vision::{CODE_WIDTH, DESCRIPTOR_VERSION};
+
+/// Only a map that has been extended has this.
+const LAYERS: &str = "views.layers";
 
 pub fn save(map: &LandmarkMap) -> Arrays {
     let mut arrays = Arrays::default();
-    arrays.put("descriptor_version", 1, &[DESCRIPTOR_VERSION]);
+    arrays.put_descriptor_version(DESCRIPTOR_VERSION);
     arrays.put("origin", 3, map.origin.as_slice());
     arrays.put("on_floor", 1, &[u8::from(map.pose_kind == PoseKind::Base)]);
     arrays.put("accuracy", 2, &map.accuracy);
-    arrays.put("projection.weights", CODE_WIDTH, map.projection.weights.as_flattened());
-    arrays.put("projection.offsets", CODE_WIDTH, &map.projection.offsets);
+    map.projection.save(&mut arrays);
     arrays.put("landmarks.positions", 3, map.positions.as_flattened());
     arrays.put("landmarks.codes", CODE_WIDTH, map.codes.as_flattened());
 
@@ -29,6 +31,9 @@ pub fn save(map: &LandmarkMap) -> Arrays {
     let views = map.views.iter();
     arrays.put("views.centres", 3, &views.clone().flat_map(|view| view.centre.data.0[0]).collect::<Vec<_>>());
     arrays.put("views.forwards", 3, &views.clone().flat_map(|view| view.forward.data.0[0]).collect::<Vec<_>>());
+    if map.views.iter().any(|view| view.layer > 0) {
+        arrays.put(LAYERS, 1, &views.clone().map(|view| view.layer).collect::<Vec<_>>());
+    }
     arrays.put_indices("views.rooms", views.map(|view| view.room));
 
     arrays.put("scenes.words", CODE_WIDTH, map.scenes.words.as_flattened());
@@ -40,27 +45,20 @@ pub fn save(map: &LandmarkMap) -> Arrays {
 
 /// Checks every index, so that locating can trust them.
 pub fn load(arrays: &Arrays, rooms: usize) -> Result<LandmarkMap, ArrayError> {
-    let [found] = arrays.row("descriptor_version")?;
-    if found != DESCRIPTOR_VERSION {
-        return Err(ArrayError::Version { found, supported: DESCRIPTOR_VERSION });
-    }
+    arrays.check_descriptor_version(DESCRIPTOR_VERSION)?;
     let positions: Vec<[f32; 3]> = arrays.rows("landmarks.positions", None)?;
     let views = load_views(arrays, rooms)?;
     let starts = arrays.get("landmarks.view_starts", Some(positions.len() + 1), 1)?;
     let views_of_landmark = Lists::<u16>::from_parts(starts, arrays.get("landmarks.views", None, 1)?)
         .filter(|lists| lists.items().iter().all(|&view| usize::from(view) < views.len()))
-        .ok_or(ArrayError::Invalid("landmarks.views"))?;
+        .ok_or(ArrayError::Invalid("landmarks.views".into()))?;
     let sightings = views_of_landmark.iter().enumerate();
     let sightings = sightings.flat_map(|(landmark, seen)| seen.iter().map(move |&view| (view.into(), landmark as u32)));
-    let weights = arrays.rows("projection.weights", Some(DESCRIPTOR_WIDTH))?;
     Ok(LandmarkMap {
         origin: arrays.row::<f64, 3>("origin")?.into(),
         pose_kind: if arrays.row::<u8, 1>("on_floor")? == [1] { PoseKind::Base } else { PoseKind::Camera },
         accuracy: arrays.row("accuracy")?,
-        projection: Projection {
-            weights: weights.try_into().map_err(|_| ArrayError::Invalid("projection.weights"))?,
-            offsets: arrays.row("projection.offsets")?,
-        },
+        projection: Projection::load(arrays)?,
         codes: arrays.rows("landmarks.codes", Some(positions.len()))?,
         landmarks_of_view: Lists::grouped(views.len(), sightings),
         scenes: load_scenes(arrays, views.len())?,
@@ -73,14 +71,14 @@ pub fn load(arrays: &Arrays, rooms: usize) -> Result<LandmarkMap, ArrayError> {
 fn load_views(arrays: &Arrays, rooms: usize) -> Result<Vec<TaughtView>, ArrayError> {
     let labels = arrays.indices("views.rooms", rooms)?;
     if !(1..=MAX_VIEWS).contains(&labels.len()) {
-        return Err(ArrayError::Invalid("views.rooms"));
+        return Err(ArrayError::Invalid("views.rooms".into()));
     }
     let centres: Vec<[f32; 3]> = arrays.rows("views.centres", Some(labels.len()))?;
     let forwards: Vec<[f32; 3]> = arrays.rows("views.forwards", Some(labels.len()))?;
-    let views = labels.into_iter().zip(centres).zip(forwards).map(|((room, centre), forward)| TaughtView {
-        centre: centre.into(),
-        forward: forward.into(),
-        room,
+    let layers =
+        if arrays.0.contains_key(LAYERS) { arrays.get(LAYERS, Some(labels.len()), 1)? } else { vec![0; labels.len()] };
+    let views = labels.into_iter().zip(centres).zip(forwards).zip(layers).map(|(((room, centre), forward), layer)| {
+        TaughtView { layer, centre: centre.into(), forward: forward.into(), room }
     });
     Ok(views.collect())
 }

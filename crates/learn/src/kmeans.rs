@@ -1,6 +1,9 @@
 //! Clustering of directions.
 
-use crate::product::{as_rows, product};
+use crate::dot_products;
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch};
+use fearless_simd_macros::simd;
 use hereabouts_core::Random;
 use rand::RngExt;
 use rayon::prelude::*;
@@ -14,18 +17,7 @@ pub fn spherical_kmeans<const N: usize>(vectors: &[[f32; N]], count: usize, rand
     }
     let mut centres: Vec<_> = (0..count).map(|_| vectors[random.random_range(0..vectors.len())]).collect();
     for _ in 0..ROUNDS {
-        let nearest = vectors.par_chunks(1024).flat_map_iter(|vectors| {
-            let cosines = product(as_rows(centres.as_flattened(), N), as_rows(vectors.as_flattened(), N).transpose());
-            (0..vectors.len()).map(move |vector| {
-                let ranked = cosines.col_as_slice(vector).iter().enumerate();
-                ranked
-                    .fold(
-                        (0, f32::MIN),
-                        |best, (centre, &cosine)| if cosine > best.1 { (centre, cosine) } else { best },
-                    )
-                    .0
-            })
-        });
+        let nearest = vectors.par_chunks(256).flat_map_iter(|vectors| nearest_centres(vectors, &centres));
         let mut sums = vec![[0.0; N]; count];
         for (vector, centre) in vectors.iter().zip(nearest.collect::<Vec<_>>()) {
             sums[centre].iter_mut().zip(vector).for_each(|(sum, value)| *sum += value);
@@ -41,6 +33,30 @@ pub fn spherical_kmeans<const N: usize>(vectors: &[[f32; N]], count: usize, rand
         }
     }
     centres
+}
+
+/// For each vector, the index of the centre with the greatest dot product. Empty without centres.
+pub fn nearest_centres<const N: usize>(vectors: &[[f32; N]], centres: &[[f32; N]]) -> Vec<usize> {
+    let products = dot_products(vectors.as_flattened(), centres.as_flattened(), N);
+    let rows = products.chunks_exact(centres.len().max(1));
+    rows.map(|row| dispatch!(Level::new(), simd => place_of_greatest(simd, row))).collect()
+}
+
+/// The first, among equals.
+#[simd]
+fn place_of_greatest<S: Simd>(simd: S, values: &[f32]) -> usize {
+    let (lanes, mut greatest) = (S::f32s::LEN, S::f32s::splat(simd, f32::MIN));
+    let rest = values.chunks_exact(lanes).remainder();
+    for part in values.chunks_exact(lanes) {
+        greatest = greatest.max(S::f32s::from_slice(simd, part));
+    }
+    let greatest = rest.iter().copied().fold(greatest.reduce_max(), f32::max);
+    for (index, part) in values.chunks_exact(lanes).enumerate() {
+        if let found @ 1.. = S::f32s::from_slice(simd, part).simd_eq(S::f32s::splat(simd, greatest)).to_bitmask() {
+            return index * lanes + found.trailing_zeros() as usize;
+        }
+    }
+    rest.iter().position(|&value| value == greatest).map_or(0, |place| values.len() - rest.len() + place)
 }
 
 #[cfg(test)]

@@ -3,6 +3,10 @@
 use crate::product::as_rows;
 use faer::linalg::matmul::matmul;
 use faer::{Accum, MatMut, Par};
+use hereabouts_core::{ArrayError, Arrays};
+
+const WEIGHTS: &str = "projection.weights";
+const OFFSETS: &str = "projection.offsets";
 
 /// Takes vectors of `IN` values to `OUT`: each output is an axis times the input, plus its offset.
 #[derive(Clone, Debug, PartialEq)]
@@ -31,6 +35,18 @@ impl<const IN: usize, const OUT: usize> Projection<IN, OUT> {
             weights: Box::new(self.weights.each_ref().map(|row| std::array::from_fn(|last| through(row, last)))),
             offsets: std::array::from_fn(|last| through(&self.offsets, last) + next.offsets[last]),
         }
+    }
+
+    /// Stores it as `projection.weights` and `projection.offsets`.
+    pub fn save(&self, arrays: &mut Arrays) {
+        arrays.put(WEIGHTS, OUT, self.weights.as_flattened());
+        arrays.put(OFFSETS, OUT, &self.offsets);
+    }
+
+    /// What [`Self::save`] stored.
+    pub fn load(arrays: &Arrays) -> Result<Self, ArrayError> {
+        let weights = arrays.rows(WEIGHTS, Some(IN))?.try_into().map_err(|_| ArrayError::Invalid(WEIGHTS.into()))?;
+        Ok(Self { weights, offsets: arrays.row(OFFSETS)? })
     }
 
     /// Replaces `outputs` with the projections of `inputs`.

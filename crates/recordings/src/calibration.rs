@@ -39,19 +39,30 @@ pub fn read_lens(path: &Path) -> Result<Option<Lens>, ReadError> {
             return Ok(None);
         }
         let coefficients = file.distortion_coefficients.map_or(Vec::new(), |matrix| matrix.data);
-        let model = match file.distortion_model.as_deref().unwrap_or("") {
-            // Some drivers send all eight coefficients under the five-coefficient name.
-            "plumb_bob" | "" if coefficients.len() <= LensModel::PlumbBob.coefficients() => LensModel::PlumbBob,
-            "plumb_bob" | "" | "rational_polynomial" => LensModel::RationalPolynomial,
-            "equidistant" | "fisheye" => LensModel::Equidistant,
-            other => {
-                let fault = format!("is {other:?}, but must be plumb_bob, rational_polynomial or equidistant");
-                return Err(Problem::value("distortion_model", fault));
-            }
-        };
         let size = Size { width: file.image_width as usize, height: file.image_height as usize };
-        Ok(Some(Lens::new(size, [fx, fy], [cx, cy], model, &coefficients)?))
+        lens_of(size, [fx, fy], [cx, cy], file.distortion_model.as_deref().unwrap_or(""), &coefficients).map(Some)
     })
+}
+
+/// A lens from the parts of a ROS calibration.
+pub(crate) fn lens_of(
+    size: Size,
+    focal_px: [f64; 2],
+    centre_px: [f64; 2],
+    model: &str,
+    coefficients: &[f64],
+) -> Result<Lens, Problem> {
+    let model = match model {
+        // Some drivers send all eight coefficients under the five-coefficient name.
+        "plumb_bob" | "" if coefficients.len() <= LensModel::PlumbBob.coefficients() => LensModel::PlumbBob,
+        "plumb_bob" | "" | "rational_polynomial" => LensModel::RationalPolynomial,
+        "equidistant" | "fisheye" => LensModel::Equidistant,
+        other => {
+            let fault = format!("is {other:?}, but must be plumb_bob, rational_polynomial or equidistant");
+            return Err(Problem::value("distortion_model", fault));
+        }
+    };
+    Ok(Lens::new(size, focal_px, centre_px, model, coefficients)?)
 }
 
 /// Reads a mount: `xyz` in metres and `rpy` in radians, as in a URDF joint.
@@ -69,7 +80,7 @@ pub fn read_mount(path: &Path) -> Result<Mount, ReadError> {
 }
 
 /// A lens as a ROS camera calibration.
-pub(crate) fn lens_text(lens: &Lens) -> String {
+pub fn lens_text(lens: &Lens) -> String {
     let ([fx, fy], [cx, cy], Size { width, height }) = (lens.focal_px, lens.centre_px, lens.size);
     let matrix = |name: &str, rows: usize, data: &[f64]| {
         format!("{name}:\n  rows: {rows}\n  cols: {}\n  data: {data:?}\n", data.len() / rows)
@@ -85,7 +96,8 @@ pub(crate) fn lens_text(lens: &Lens) -> String {
     .concat()
 }
 
-pub(crate) fn mount_text(mount: &Mount) -> String {
+/// A mount as `mount.yaml`.
+pub fn mount_text(mount: &Mount) -> String {
     let (xyz, rpy) = mount.xyz_rpy(hereabouts_core::PoseKind::Base);
     format!("# Metres and radians, as in a URDF joint.\nxyz: {xyz:.6?}\nrpy: {rpy:.6?}\n")
 }

@@ -24,8 +24,16 @@ pub enum Problem {
     Syntax(String),
     #[error("{0}")]
     Lens(#[from] LensError),
-    #[error("this is not a run: it holds no frames.csv, no 7-Scenes frames and no images")]
+    #[error("this is not a run: it holds no frames.csv, bag, data set or images, and no two folders of images")]
     NotARun,
+    #[error("it has no camera: no topic holds Image or CompressedImage messages{0}")]
+    NoCamera(String),
+    #[error("it has several {what}: {candidates}; choose one with `--{option}`")]
+    Choice { what: &'static str, candidates: String, option: &'static str },
+    #[error("{0}")]
+    Limit(String),
+    #[error("{0}")]
+    Units(String),
     #[error("it lists no frames")]
     NoFrames,
     #[error("the column `{column}` is missing; the header has {header}")]
@@ -51,6 +59,10 @@ pub enum Problem {
 }
 
 impl Problem {
+    pub(crate) fn too_many_frames() -> Self {
+        Self::Limit(format!("it has more than {} frames, which is the limit", crate::MAX_FRAMES))
+    }
+
     pub(crate) fn value(key: &str, fault: impl Into<String>) -> Self {
         Self::Value { key: key.into(), fault: fault.into() }
     }

@@ -1,10 +1,17 @@
 //! `frames.csv`.
 
-use crate::Problem;
+use crate::{Problem, units};
 use csv::{ReaderBuilder, StringRecord, Trim};
 use hereabouts_core::{Frame, Pose, pose};
 
 const MAX_TITLE_LINES: usize = 20;
+/// The units that a column's name may end in, as in `yaw_deg` or `x (mm)`: for lengths, headings and times.
+const UNITS: [&[(&str, f64)]; 3] = [
+    &[("m", 1.0), ("cm", 0.01), ("mm", 0.001)],
+    &[("rad", 1.0), ("radians", 1.0), ("deg", DEGREE), ("degrees", DEGREE), ("°", DEGREE)],
+    &[("s", 1.0), ("ms", 1e-3), ("ns", 1e-9)],
+];
+const DEGREE: f64 = std::f64::consts::PI / 180.0;
 const POSE: [&str; 3] = ["x", "y", "yaw"];
 const ODOMETRY: [&str; 3] = ["odom_x", "odom_y", "odom_yaw"];
 
@@ -12,6 +19,8 @@ const ODOMETRY: [&str; 3] = ["odom_x", "odom_y", "odom_yaw"];
 struct Column {
     name: &'static str,
     index: usize,
+    /// Metres, radians or seconds to one of its units, if its name gives those.
+    unit: Option<f64>,
 }
 
 struct Header(StringRecord);
@@ -42,6 +51,10 @@ pub fn parse(text: &str) -> Result<Vec<Frame>, Problem> {
     let (image, time, room) = (header.require("image")?, header.find("time")?, header.find("room")?);
     let (pose, odometry) = (header.find_all(POSE)?, header.find_all(ODOMETRY)?);
 
+    if records.len() > crate::MAX_FRAMES {
+        return Err(Problem::too_many_frames());
+    }
+    let mut written = [Vec::new(), Vec::new()];
     let frames = records.map(|cells| {
         let row = Row {
             decimal_comma,
@@ -51,15 +64,28 @@ pub fn parse(text: &str) -> Result<Vec<Frame>, Problem> {
         if row.cells.len() < header.0.len() || row.cells.iter().skip(header.0.len()).any(|cell| !cell.is_empty()) {
             return Err(Problem::RowLength { line: row.line, actual: row.cells.len(), expected: header.0.len() });
         }
+        let mut pose_of = |kind: usize, columns: Option<[Column; 3]>| {
+            let numbers = columns.map_or(Ok(None), |columns| row.pose(columns))?;
+            written[kind].extend(numbers);
+            Ok::<_, Problem>(numbers.map(|[x, y, yaw]| pose::planar(x, y, yaw)))
+        };
         Ok(Frame {
             image: row.require(image)?.into(),
             time: time.filter(|&time| row.text(time).is_some()).map(|time| row.number(time)).transpose()?,
-            map_from_base: pose.map_or(Ok(None), |columns| row.pose(columns))?,
+            map_from_base: pose_of(0, pose)?,
             room: room.and_then(|room| row.text(room)).map(String::from),
-            odom_from_base: odometry.map_or(Ok(None), |columns| row.pose(columns))?,
+            odom_from_base: pose_of(1, odometry)?,
+            mount: None,
         })
     });
     let frames: Vec<Frame> = frames.collect::<Result<_, _>>()?;
+    for ([.., yaw], written) in
+        [pose, odometry].into_iter().zip(&written).filter_map(|(columns, written)| Some((columns?, written)))
+    {
+        yaw.unit.map_or_else(|| units::check_headings(yaw.name, written), |_| Ok(()))?;
+    }
+    units::check_positions(frames.iter().filter_map(|frame| Some((frame.time, frame.map_from_base.as_ref()?))))?;
+    units::check_positions(frames.iter().filter_map(|frame| Some((frame.time, frame.odom_from_base.as_ref()?))))?;
     check_room_spellings(&frames)?;
     if frames.is_empty() { Err(Problem::NoFrames) } else { Ok(frames) }
 }
@@ -86,7 +112,7 @@ pub fn text(frames: &[Frame]) -> std::io::Result<Vec<u8>> {
 }
 
 /// "Hall" and "hall" are far more likely one room typed twice than two rooms, but either is a guess.
-fn check_room_spellings(frames: &[Frame]) -> Result<(), Problem> {
+pub fn check_room_spellings(frames: &[Frame]) -> Result<(), Problem> {
     let mut spellings = std::collections::HashMap::new();
     frames.iter().filter_map(|frame| frame.room.as_ref()).try_for_each(|room| {
         let first = *spellings.entry(room.trim_end_matches('.').to_lowercase()).or_insert(room);
@@ -117,10 +143,25 @@ fn line_at(text: &str, position: &csv::Position) -> u64 {
 
 impl Header {
     fn find(&self, name: &'static str) -> Result<Option<Column>, Problem> {
-        let mut found = self.0.iter().enumerate().filter(|(_, cell)| cell.eq_ignore_ascii_case(name));
-        match (found.next(), found.next()) {
-            (_, Some(_)) => Err(Problem::RepeatedColumn(name)),
-            (first, None) => Ok(first.map(|(index, _)| Column { name, index })),
+        let units = match name.trim_start_matches("odom_") {
+            "x" | "y" => UNITS[0],
+            "yaw" => UNITS[1],
+            "time" => UNITS[2],
+            _ => &[],
+        };
+        let found =
+            self.0.iter().enumerate().filter_map(|(index, cell)| match cell.to_lowercase().strip_prefix(name)? {
+                "" => Some(Column { name, index, unit: None }),
+                rest => {
+                    let word = rest.strip_prefix([' ', '_', '(', '[', '/'])?.trim_matches([' ', '(', ')', '[', ']']);
+                    units.iter().find(|unit| unit.0 == word).map(|unit| Column { name, index, unit: Some(unit.1) })
+                }
+            });
+        // A plain name goes before one with a unit, since a table may give a heading both ways.
+        let (plain, with_unit): (Vec<_>, Vec<_>) = found.partition(|column| column.unit.is_none());
+        match plain[..] {
+            [_, _, ..] => Err(Problem::RepeatedColumn(name)),
+            _ => Ok(plain.into_iter().chain(with_unit).next()),
         }
     }
 
@@ -153,14 +194,16 @@ impl Row {
             return Err(Problem::MixedDecimals { line: self.line, column: column.name, value: value.into() });
         }
         let number = if self.decimal_comma { value.replace(',', ".").parse() } else { value.parse() };
-        let number = number.ok().filter(|number: &f64| number.is_finite());
+        let number =
+            number.ok().filter(|number: &f64| number.is_finite()).map(|number| number * column.unit.unwrap_or(1.0));
         number.ok_or_else(|| Problem::NotANumber { line: self.line, column: column.name, value: value.into() })
     }
 
-    fn pose(&self, columns @ [x, y, yaw]: [Column; 3]) -> Result<Option<Pose>, Problem> {
+    /// x, y and yaw.
+    fn pose(&self, columns @ [x, y, yaw]: [Column; 3]) -> Result<Option<[f64; 3]>, Problem> {
         if columns.iter().all(|&column| self.text(column).is_none()) {
             return Ok(None);
         }
-        Ok(Some(pose::planar(self.number(x)?, self.number(y)?, self.number(yaw)?)))
+        Ok(Some([self.number(x)?, self.number(y)?, self.number(yaw)?]))
     }
 }

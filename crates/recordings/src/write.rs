@@ -1,6 +1,6 @@
 //! Writes a run as a run folder.
 
-use crate::run_folder::{CAMERA, FLOOR_PLAN, MOUNT, ROOMS, TABLE};
+use crate::options::{CAMERA, FLOOR_PLAN, MOUNT, ROOMS, TABLE};
 use crate::{calibration, floor_plan, frames_table, outlines};
 use hereabouts_core::{Channels, Frame, Image, PoseKind, Progress, Run};
 use jpeg_encoder::{ColorType, Encoder};

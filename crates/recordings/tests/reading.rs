@@ -1,7 +1,7 @@
 //! Each kind of input file: read right, or refused with the cause.
 
 use hereabouts_core::{Channels, Image, LensModel, Occupancy, PoseKind, Run, Silent, Size, pose};
-use hereabouts_recordings::{Sidecars, decode_image, encode_jpeg, open_run, open_runs, write_run};
+use hereabouts_recordings::{RunOptions, decode_image, encode_jpeg, open_run, open_runs, write_run};
 use tempfile::TempDir;
 
 const TABLE: (&str, &str) = ("frames.csv", "image,time,x,y,yaw,room\na.jpg,0.5,1,2,0.25,hall\nb.jpg,,,,,\n");
@@ -17,7 +17,7 @@ fn folder(files: &[(&str, &str)]) -> TempDir {
 }
 
 fn open(files: &[(&str, &str)]) -> Result<Run, String> {
-    open_run(folder(files).path(), &Sidecars::default()).map_err(|error| error.to_string())
+    open_run(folder(files).path(), &RunOptions::default()).map_err(|error| error.to_string())
 }
 
 #[track_caller]
@@ -138,7 +138,7 @@ fn loose_images_make_one_run_and_an_empty_folder_none() {
     let images = folder(&[("b.JPG", ""), ("a.png", ""), ("notes.txt", "")]);
     let runs = open_runs(
         &[images.path().join("b.JPG"), images.path().join("a.png"), images.path().into()],
-        &Sidecars::default(),
+        &RunOptions::default(),
     )
     .unwrap();
     assert_eq!(runs.iter().map(|run| run.frames.len()).collect::<Vec<_>>(), [2, 2]);
@@ -175,7 +175,7 @@ fn a_written_run_reads_back_and_overwrites_nothing() {
     let run = Run { images: Box::new(vec![ramp(); 2]), ..open(&[&[TABLE, PLAN][..], &sidecars].concat()).unwrap() };
     let target = TempDir::new().unwrap();
     write_run(&run, target.path(), &Silent).unwrap();
-    let read = open_run(target.path(), &Sidecars::default()).unwrap();
+    let read = open_run(target.path(), &RunOptions::default()).unwrap();
     assert_eq!(
         (&read.frames, read.calibration, &read.outlines, &read.floor_plan),
         (&run.frames, run.calibration, &run.outlines, &run.floor_plan)

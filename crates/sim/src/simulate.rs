@@ -53,8 +53,10 @@ impl RobotCamera {
 pub struct DriveOptions {
     /// Where it goes.
     pub drive: Drive,
-    /// How many frames, at three a second. `None` lets the drive decide.
+    /// How many frames. `None` lets the drive decide.
     pub frames: Option<usize>,
+    /// Frames a second. The route and the speed are the same at any rate.
+    pub rate_hz: f64,
     /// Another seed gives another route, and other noise, in the same world.
     pub seed: u64,
     /// How its body moves.
@@ -70,6 +72,7 @@ impl Default for DriveOptions {
         Self {
             drive: Drive::default(),
             frames: None,
+            rate_hz: FRAME_S.recip(),
             seed: 0,
             gait: Gait::default(),
             poses: PoseSource::default(),
@@ -94,20 +97,17 @@ pub fn simulate(scene: &Arc<Scene>, camera: &Camera, options: &DriveOptions) -> 
     require("the images' number of pixels", size.area() as f64, 1.0, MAX_PIXELS as f64)?;
     require("the noise in grey levels", options.noise, 0.0, 100.0)?;
     require("the number of frames", options.frames.unwrap_or(1) as f64, 1.0, MAX_FRAMES as f64)?;
+    require("the frame rate", options.rate_hz, 0.1, 1000.0)?;
     let floor = Floor::new(world, 0.0, (height_m + HEADROOM_M) as f32);
     if floor.area_m2() < Floor::LEAST_M2 {
         return Err(SimError::NoFloor { world: world.name.clone(), needed_m2: Floor::LEAST_M2 });
     }
-    let stops = robot::plan(&floor, options.drive, options.frames, options.seed);
-    let truth: Vec<Pose> = stops
-        .iter()
-        .map(|stop| pose::planar(stop.position.x.into(), stop.position.y.into(), stop.yaw.into()))
-        .collect();
-
+    let truth = route(&floor, options);
+    require("the number of frames", truth.len() as f64, 0.0, MAX_FRAMES as f64)?;
     let random = &mut seeded(!options.seed.wrapping_mul(4).wrapping_add(options.drive as u64));
     let (mut odometer, mut frames, mut shots) = (Odometer::new(random), Vec::new(), Vec::new());
     for (index, map_from_base) in truth.iter().enumerate() {
-        let (time, step) = (index as f64 * FRAME_S, truth[index.saturating_sub(1)].inv_mul(map_from_base));
+        let (time, step) = (index as f64 / options.rate_hz, truth[index.saturating_sub(1)].inv_mul(map_from_base));
         frames.push(Frame {
             image: format!("images/{index:06}.jpg"),
             time: Some(time),
@@ -115,9 +115,10 @@ pub fn simulate(scene: &Arc<Scene>, camera: &Camera, options: &DriveOptions) -> 
             room: Outline::nearest(&world.outlines, map_from_base.translation.vector.xy().into())
                 .map(|(outline, _)| outline.room.clone()),
             odom_from_base: Some(odometer.advance(&step, random)),
+            mount: None,
         });
         let exposure =
-            Exposure { noise: options.noise as f32, seed: random.random(), ..blur(camera, options.gait, time, &step) };
+            Exposure { noise: options.noise as f32, seed: random.random(), ..blur(camera, options, time, &step) };
         shots.push((map_from_base * camera.mount.base_from_optical * options.gait.sway(time), exposure));
     }
     let film = Film { scene: scene.clone(), optics: Optics::new(&camera.lens), shots, renderers: Mutex::default() };
@@ -130,11 +131,31 @@ pub fn simulate(scene: &Arc<Scene>, camera: &Camera, options: &DriveOptions) -> 
     Ok(Simulated { run, truth })
 }
 
+/// Each frame's pose. Drives are planned at one rate, and other rates fall between those stops.
+fn route(floor: &Floor, options: &DriveOptions) -> Vec<Pose> {
+    let stops_a_frame = FRAME_S.recip() / options.rate_hz;
+    let needed = options.frames.map(|frames| ((frames - 1) as f64 * stops_a_frame).ceil() as usize + 1);
+    let stops = robot::plan(floor, options.drive, needed, options.seed);
+    let pose_at = |index: usize| {
+        stops.get(index).map(|stop| pose::planar(stop.position.x.into(), stop.position.y.into(), stop.yaw.into()))
+    };
+    let between = |frame: usize| {
+        let place = frame as f64 * stops_a_frame;
+        let before = pose_at(place as usize)?;
+        if place.fract() == 0.0 {
+            Some(before)
+        } else {
+            Some(pose::between(&before, &pose_at(place as usize + 1)?, place.fract()))
+        }
+    };
+    (0..options.frames.unwrap_or(MAX_FRAMES + 1)).map_while(between).collect()
+}
+
 /// The blur of the camera's turn while its shutter is open: the base's last `step`, and the body's sway.
-fn blur(camera: &Camera, gait: Gait, time: f64, step: &Pose) -> Exposure {
-    let of_base =
-        camera.mount.base_from_optical.inverse_transform_vector(&step.rotation.scaled_axis()) * gait.shutter();
-    let turn = of_base + gait.sway(time).inv_mul(&gait.sway(time + gait.shutter() * FRAME_S)).rotation.scaled_axis();
+fn blur(camera: &Camera, options: &DriveOptions, time: f64, step: &Pose) -> Exposure {
+    let (gait, share) = (options.gait, options.gait.shutter_s() * options.rate_hz);
+    let of_base = camera.mount.base_from_optical.inverse_transform_vector(&step.rotation.scaled_axis()) * share;
+    let turn = of_base + gait.sway(time).inv_mul(&gait.sway(time + gait.shutter_s())).rotation.scaled_axis();
     let slide_px = glam::DVec2::new(-turn.y, turn.x) * camera.lens.focal_px[0];
     Exposure { slide_px: slide_px.as_vec2(), roll: -turn.z as f32, ..Exposure::default() }
 }

@@ -5,6 +5,7 @@ use crate::corners::{self, Corner};
 use crate::describe::{DESCRIPTOR_WIDTH, Descriptor, describe};
 use crate::gradients::Gradients;
 use crate::plane::{PAD, Plane};
+use crate::reduce::scaled;
 use crate::{Resizer, refine};
 use fearless_simd::{Level, Simd, dispatch};
 use fearless_simd_macros::simd;
@@ -45,13 +46,6 @@ pub struct Features {
 pub fn working_size(size: Size) -> Size {
     let area = size.area().max(1);
     scaled(size, (area.clamp(LEAST_AREA, WORKING_AREA) as f64 / area as f64).sqrt().min(MAX_ENLARGEMENT))
-}
-
-fn scaled(size: Size, factor: f64) -> Size {
-    Size {
-        width: (size.width as f64 * factor).round() as usize,
-        height: (size.height as f64 * factor).round() as usize,
-    }
 }
 
 /// Finds features, keeping its working memory from one image to the next.

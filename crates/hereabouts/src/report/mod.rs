@@ -4,6 +4,7 @@ mod curve;
 mod evaluation;
 mod pictures;
 mod plan;
+mod quality;
 mod teaching;
 
 use crate::{Error, write_atomically};

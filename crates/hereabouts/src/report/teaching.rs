@@ -35,7 +35,9 @@ pub fn write_teaching_report(path: impl AsRef<Path>, runs: &[Run], teaching: &Te
             h3 { "Landmarks and route" }
             (site(map, runs, &teaching.left_out))
         }
-        @for ((run, taught), left_out) in runs.iter().zip(map.runs()).zip(&teaching.left_out) {
+        @if let Some(quality) = &teaching.quality { (super::quality::section(map, quality)) }
+        // An extended map lists its older runs first.
+        @for ((run, taught), left_out) in runs.iter().zip(&map.runs()[map.runs().len().saturating_sub(runs.len())..]).zip(&teaching.left_out) {
             section {
                 h2 { (run.name) }
                 table {

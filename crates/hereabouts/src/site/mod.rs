@@ -18,6 +18,10 @@ pub struct TaughtRun {
     pub mount_height_known: bool,
     /// All its frames.
     pub frames: usize,
+    /// Those that were chosen to teach from.
+    pub keyframes: Option<usize>,
+    /// What was added to its images' stamps to find their poses.
+    pub time_offset_s: Option<f64>,
     /// Those without a pose.
     pub without_pose: usize,
     /// Those skipped for their image.

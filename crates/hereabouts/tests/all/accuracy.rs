@@ -39,7 +39,7 @@ fn dark_noisy_images_are_located() {
         Image::new(image.size(), Channels::Grey, pixels.collect()).unwrap()
     };
     let images: Vec<Image> = site::images(&run).into_iter().map(&mut darken).collect();
-    assert_locates(&MAP, &Run { images: Box::new(images), ..run }, 80, 2.5);
+    assert_locates(&MAP, &Run { images: std::sync::Arc::new(images), ..run }, 80, 2.5);
 }
 
 #[test]

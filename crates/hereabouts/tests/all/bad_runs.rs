@@ -32,7 +32,7 @@ fn runs_that_cannot_show_depth_are_refused() {
     assert_refused(scaled(0.01, 1.0), "never moved");
     let blank = Image::new(site::SIZE, Channels::Grey, vec![80; site::SIZE.area()]).unwrap();
     assert_refused(
-        Run { images: Box::new(vec![blank; site::tour().frames.len()]), ..site::tour() },
+        Run { images: std::sync::Arc::new(vec![blank; site::tour().frames.len()]), ..site::tour() },
         "too few images share detail",
     );
 }
@@ -78,7 +78,7 @@ fn a_few_bad_poses_and_images_are_named_and_do_no_harm() {
     images[3] = Image::new(Size { width: 4, height: 4 }, Channels::Grey, vec![0; 16]).unwrap();
     images.pop();
     let frames = run.frames.len();
-    run.images = Box::new(images);
+    run.images = std::sync::Arc::new(images);
     let taught = hereabouts::teach(&[run], &TeachOptions::default(), &Silent).unwrap();
     let left_out = &taught.left_out[0];
     assert_eq!(left_out.unreadable.iter().map(|entry| entry.frame).collect::<Vec<_>>(), [3, frames - 1]);

@@ -1,7 +1,7 @@
 //! A map of format version 1 must keep opening, and keep giving the answers in `query/frames.csv`.
 
 use hereabouts::sim::{Drive, DriveOptions, Light, RobotCamera, Scene, Simulated, World, simulate, write_drive};
-use hereabouts::{Map, Sidecars, Silent, Size, locate_run, open_run, pose};
+use hereabouts::{Map, RunOptions, Silent, Size, locate_run, open_run, pose};
 use std::path::{Path, PathBuf};
 
 pub fn path(name: &str) -> PathBuf {
@@ -10,7 +10,7 @@ pub fn path(name: &str) -> PathBuf {
 
 #[test]
 fn the_format_1_map_opens_whole_and_gives_its_answers() {
-    let (map, run) = (Map::open(path("site.map")).unwrap(), open_run(path("query"), &Sidecars::default()).unwrap());
+    let (map, run) = (Map::open(path("site.map")).unwrap(), open_run(path("query"), &RunOptions::default()).unwrap());
     assert_eq!(
         (map.rooms(), map.floor_plan().unwrap().resolution_m, map.runs()[0].frames),
         (&["kitchen".to_string()][..], 0.05, 30)
@@ -43,7 +43,7 @@ fn regenerate() {
     let map = crate::site::teach(drive(30, 1.0).run).unwrap();
     map.save(path("site.map")).unwrap();
 
-    let run = open_run(path("query"), &Sidecars::default()).unwrap();
+    let run = open_run(path("query"), &RunOptions::default()).unwrap();
     let answers = locate_run(&map, &run, &Silent).unwrap();
     let write = |out: &mut dyn std::io::Write| {
         hereabouts::write_estimates(out, Default::default(), run.frames.iter().zip(&answers))

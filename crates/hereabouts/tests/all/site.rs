@@ -22,7 +22,7 @@ pub fn tour_with(camera: &Camera) -> Run {
 
 /// The drive that [`MAP`] is taught from. Its images are rendered only once.
 pub fn tour() -> Run {
-    Run { images: Box::new(TOUR.clone()), ..tour_with(&camera()) }
+    Run { images: std::sync::Arc::new(TOUR.clone()), ..tour_with(&camera()) }
 }
 
 pub fn test_route() -> DriveOptions {

@@ -20,6 +20,7 @@ const MAX_SHORTFALL: f32 = 0.2;
 
 pub struct Inlier {
     pub cell: usize,
+    pub similarity: f32,
     /// How much less alike its landmark is than the most alike one of the place.
     pub shortfall: f32,
 }
@@ -32,15 +33,19 @@ pub struct Evidence {
     pub conviction: f32,
     /// The share of inliers that landed on their first choice, times the share of tested regions with a vote.
     pub purity: f32,
+    /// The inliers, as a share of the landmarks that should be in view.
+    pub found_share: f32,
+    pub mean_similarity: f32,
 }
 
 pub fn weigh(sightings: &Sightings, expected: &[Expected], inliers: impl ExactSizeIterator<Item = Inlier>) -> Evidence {
     let (mut held, mut votes, count, mut mean_vote) = ([0.0; CELLS], [0.0f32; CELLS], inliers.len() as f32, 0.0);
-    let mut first_choices = 0.0;
-    for Inlier { cell, shortfall } in inliers {
+    let (mut first_choices, mut mean_similarity, in_view) = (0.0, 0.0, expected.len().max(1) as f32);
+    for Inlier { cell, shortfall, similarity } in inliers {
         let vote = (1.0 - shortfall / MAX_SHORTFALL).clamp(0.0, 1.0);
         (held[cell], votes[cell]) = (1.0, votes[cell].max(vote));
         mean_vote += vote / count;
+        mean_similarity += similarity / count;
         first_choices += f32::from(shortfall < 1e-3) / count;
     }
     let keypoints = by_region(sightings.all.iter().map(|sighting| (sightings.cell_of(sighting.point), 1.0)));
@@ -55,6 +60,8 @@ pub fn weigh(sightings: &Sightings, expected: &[Expected], inliers: impl ExactSi
         support: cells * agreement,
         conviction: votes * voted_agreement * voted_agreement * mean_vote,
         purity: first_choices * voted_agreement,
+        found_share: count / in_view,
+        mean_similarity,
     }
 }
 

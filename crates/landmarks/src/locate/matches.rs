@@ -102,6 +102,21 @@ impl Matches {
         self.sightings.push(index as u16);
     }
 
+    /// Becomes those of `all` but for some, given by rising index.
+    pub fn fill_without(&mut self, all: &Matches, left_out: &[usize]) {
+        self.clear();
+        for index in (0..all.len()).filter(|index| left_out.binary_search(index).is_err()) {
+            let (group, lane) = (&all.groups[index / LANES], index % LANES);
+            let sighting = Sighting { point: group.point.map(|axis| axis[lane]), px_per_unit: group.px_per_unit[lane] };
+            self.push(all.sightings[index].into(), &sighting, all.position(index));
+        }
+    }
+
+    #[inline]
+    pub fn position(&self, index: usize) -> [f32; 3] {
+        self.groups[index / LANES].position.each_ref().map(|axis| axis[index % LANES])
+    }
+
     /// A match's unit ray, and its landmark's position.
     #[inline]
     pub fn geometry(&self, index: usize) -> (Vector3<f64>, Vector3<f64>) {

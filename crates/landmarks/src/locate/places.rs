@@ -7,9 +7,9 @@ use hereabouts_vision::Matcher;
 /// Views that share this many landmarks with a place's best view belong to that place.
 const MIN_SHARED: usize = 30;
 /// The views whose landmarks stand for a place.
-const VIEWS_A_PLACE: usize = 6;
+pub const VIEWS_A_PLACE: usize = 6;
 /// The views whose landmarks are looked for from a pose.
-const VIEWS_AROUND: usize = 20;
+pub const VIEWS_AROUND: usize = 20;
 /// The metres that a radian between two views' axes counts for.
 const TURN_WEIGHT: f32 = 2.5;
 
@@ -24,6 +24,8 @@ pub struct Place {
 #[derive(Default)]
 pub struct LandmarkSet {
     pub members: Vec<u32>,
+    /// Views that are taken not to be in the map.
+    pub hidden: std::ops::Range<usize>,
     /// One flag for each of the map's landmarks.
     held: Vec<bool>,
     ranked: Vec<(f32, usize)>,
@@ -49,8 +51,15 @@ impl LandmarkSet {
         }
     }
 
-    /// Becomes the landmarks of a place, and of the views taken nearest to `pose`.
-    pub fn gather_around(&mut self, map: &LandmarkMap, place: &Place, pose: &OpticalFromLocal) {
+    /// Becomes the landmarks of some views, and of so many of those taken nearest to `pose`. Returns how far the
+    /// nearest is.
+    pub fn gather_around(
+        &mut self,
+        map: &LandmarkMap,
+        views: &[usize],
+        pose: &OpticalFromLocal,
+        nearest: usize,
+    ) -> f32 {
         let mut ranked = std::mem::take(&mut self.ranked);
         let (centre, forward) = (pose.centre().cast::<f32>(), pose.forward().cast::<f32>());
         let distances = map.views.iter().map(|view| {
@@ -58,9 +67,16 @@ impl LandmarkSet {
         });
         ranked.clear();
         ranked.extend(distances.map(|distance| -distance).zip(0..));
-        keep_best(&mut ranked, VIEWS_AROUND);
-        self.gather(map, place.views.iter().copied().chain(ranked.iter().map(|&(_, view)| view)));
+        ranked.drain(self.hidden.clone());
+        // Another light's landmarks would be expected in vain, and count against the pose.
+        if let Some(&best) = views.first().filter(|_| map.views.last().is_some_and(|view| view.layer > 0)) {
+            ranked.retain(|&(_, view)| [0, map.views[best].layer].contains(&map.views[view].layer));
+        }
+        keep_best(&mut ranked, nearest);
+        let distance = ranked.first().map_or(0.0, |&(negated, _)| (-negated).sqrt());
+        self.gather(map, views.iter().copied().chain(ranked.iter().map(|&(_, view)| view)));
         self.ranked = ranked;
+        distance
     }
 }
 

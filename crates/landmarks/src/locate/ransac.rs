@@ -9,9 +9,9 @@ use fearless_simd_macros::simd;
 use rand::RngExt;
 
 /// How far an inlier may be from its landmark.
-const LIMIT_PX: f32 = 4.0;
+pub const LIMIT_PX: f32 = 4.0;
 /// Fewer inliers than this are not worth following up.
-const MIN_INLIERS: usize = 8;
+pub const MIN_INLIERS: usize = 8;
 const MIN_TRIALS: usize = 30;
 const MAX_TRIALS: usize = 1000;
 /// Sampling stops when this many all-inlier samples are expected to have been drawn.
@@ -56,16 +56,25 @@ pub fn best_pose<S: Simd>(
                 return;
             }
             best_raw = raw;
-            let Some(pose) = refine(simd, matches, pose, LIMIT_PX, 3.0 * LIMIT_PX)
-                .and_then(|pose| refine(simd, matches, pose, LIMIT_PX / 2.0, LIMIT_PX))
-            else {
-                return;
-            };
-            let inliers = matches.count_inliers(simd, &pose, LIMIT_PX);
-            if best.is_none_or(|(_, most)| inliers > most) && stance.allows(&pose, SLACK) {
-                (best, trials) = (Some((pose, inliers)), trials_for(inliers.max(wanted)));
+            if let Some(found) =
+                polish(simd, matches, pose, stance).filter(|found| best.is_none_or(|best| found.1 > best.1))
+            {
+                (best, trials) = (Some(found), trials_for(found.1.max(wanted)));
             }
         });
     }
     best.filter(|&(_, inliers)| inliers >= MIN_INLIERS)
+}
+
+/// A rough pose refined, with its inliers, if a base could stand so.
+#[inline(always)]
+pub fn polish<S: Simd>(
+    simd: S,
+    matches: &Matches,
+    rough: OpticalFromLocal,
+    stance: &Stance,
+) -> Option<(OpticalFromLocal, usize)> {
+    let closer = refine(simd, matches, rough, LIMIT_PX, 3.0 * LIMIT_PX)?;
+    let pose = refine(simd, matches, closer, LIMIT_PX / 2.0, LIMIT_PX)?;
+    if stance.allows(&pose, SLACK) { Some((pose, matches.count_inliers(simd, &pose, LIMIT_PX))) } else { None }
 }

@@ -70,6 +70,16 @@ impl Sightings {
         self.cells = Lists::grouped(GRID[0] * GRID[1], self.reached.iter().map(|&(cell, index)| (cell.into(), index)));
     }
 
+    /// The code of every keypoint, with those that the lens gives no ray for.
+    pub fn all_codes(&self) -> Vec<Code> {
+        self.directions.iter().map(code_of).collect()
+    }
+
+    /// The pixel that a sighting was at.
+    pub fn pixel(&self, index: usize) -> Option<[f64; 2]> {
+        Some(self.table.as_ref()?.lens.project(Vector2::from(self.all.get(index)?.point).cast()).pixel.into())
+    }
+
     /// The cell that holds a point, or the nearest one.
     #[inline]
     pub fn cell_of(&self, point: [f32; 2]) -> usize {

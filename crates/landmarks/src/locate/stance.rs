@@ -31,6 +31,20 @@ impl Stance {
             && (!self.height_known || rise.abs() < slack * MAX_HEIGHT_M)
     }
 
+    /// The mount, if the base is on the floor and the camera's height is known.
+    pub fn level_mount(&self) -> Option<Pose> {
+        self.up.filter(|_| self.height_known).map(|_| self.base_from_optical)
+    }
+
+    /// The camera of a base at this pose.
+    pub fn optical_from_local(&self, local_from_base: &Pose) -> OpticalFromLocal {
+        let pose = (local_from_base * self.base_from_optical).inverse();
+        OpticalFromLocal {
+            rotation: pose.rotation.to_rotation_matrix().into_inner(),
+            translation: pose.translation.vector,
+        }
+    }
+
     /// The base's pose, and the derivative of its position and rotation by a step of the refinement.
     ///
     /// A lean is taken for the body's or the mast's, so the base stays under the camera, as a `base_footprint` does.

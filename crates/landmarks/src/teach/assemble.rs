@@ -1,18 +1,17 @@
 //! Turns the reconstruction into the model that is saved.
 
 use super::bundle::{Bundle, Structure};
-use super::findings::{MIN_LANDMARKS, landmark_counts};
 use super::views::Drive;
 use super::{codebook, thin::thin};
 use crate::lists::Lists;
 use crate::model::{LandmarkMap, TaughtView};
-use crate::scenes::SceneIndex;
 use hereabouts_core::{Lesson, Random, stats};
+use hereabouts_scenes::SceneIndex;
 use nalgebra::{Vector3, Vector6};
 use rayon::prelude::*;
 
 /// The landmarks that a view gets in the map.
-const QUOTA: usize = 600;
+pub const QUOTA: usize = 600;
 /// A small site keeps up to this many whatever the quota, since its map is small anyway.
 const LEAST_LANDMARKS: usize = 20_000;
 /// Frames whose drifts are averaged to tell the map's lasting error from the poses' jitter.
@@ -26,6 +25,7 @@ pub fn map(
     drive: &Drive,
     bundle: &Bundle,
     structure: &Structure,
+    views: &[usize],
     raised_m: f64,
     random: &mut Random,
 ) -> LandmarkMap {
@@ -38,8 +38,6 @@ pub fn map(
     let codebook = codebook::learn(bundle.views, &kept, &looks, random);
     lesson.progress.step();
 
-    let counts = landmark_counts(bundle, structure);
-    let views: Vec<usize> = (0..counts.len()).filter(|&view| counts[view] >= MIN_LANDMARKS).collect();
     let codes_of = |&view: &usize| {
         codebook::codes(&codebook, &bundle.views[view].looks.iter().map(|look| look.map(f32::from)).collect::<Vec<_>>())
     };
@@ -49,16 +47,17 @@ pub fn map(
     let raise = Vector3::z() * raised_m;
     let sightings =
         kept.tracks.iter().zip(0..).flat_map(|(track, landmark)| track.iter().map(move |seen| (seen.view(), landmark)));
-    let landmarks_of_view = Lists::grouped(counts.len(), sightings);
+    let landmarks_of_view = Lists::grouped(bundle.views.len(), sightings);
     let taught_view = |&view: &usize| TaughtView {
         centre: (bundle.local_from_optical[view].translation.vector + raise).cast(),
         forward: (bundle.local_from_optical[view] * Vector3::z()).cast(),
+        layer: 0,
         room: (lesson.room_of)(bundle.views[view].id),
     };
     LandmarkMap {
         origin: drive.origin,
         pose_kind: lesson.pose_kind,
-        accuracy: accuracy(bundle, &views),
+        accuracy: accuracy(bundle, views),
         projection: drive.basis.then(&codebook),
         positions: kept.positions.iter().map(|position| (position + raise).cast().into()).collect(),
         codes: codebook::codes(&codebook, &looks),

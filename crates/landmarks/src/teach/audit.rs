@@ -26,7 +26,8 @@ pub fn unplaced_frames(
     let contradicted = unplaced.map_init(start, |(locator, image), (view, _)| {
         lesson.read(view.id, Channels::Grey, image).ok()?;
         let query = Query { image, camera: runs[view.id.run].camera.as_ref(), mount_height_known: true, prior: None };
-        let recorded = lesson.runs[view.id.run].frames[view.id.frame].map_from_base?;
+        let run = &lesson.runs[view.id.run];
+        let recorded = run.frames[view.id.frame].rigid_pose(run.calibration.mount)?;
         let mut gaps =
             locator.answer(&query).candidates.ok()?.into_iter().map(|found| pose::gap(&found.map_from_base, &recorded));
         gaps.all(|(metres, radians)| metres > 2.0 * LEAST_BAD_DRIFT.0 || radians > 2.0 * LEAST_BAD_DRIFT.1)

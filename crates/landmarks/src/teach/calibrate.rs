@@ -53,7 +53,8 @@ struct Search<'a> {
 pub fn each_run(lesson: &Lesson, views: &[View]) -> Result<Vec<Rig>, TeachError> {
     lesson.progress.begin("Checking the camera against the poses", lesson.runs.len());
     let rigs = lesson.runs.iter().enumerate().map(|(index, run)| {
-        let rig = Search::new(run, lesson.image_sizes[index], &views[views::of_run(views, index)])?.calibrate();
+        let rig =
+            Search::new(run, lesson.image_sizes[index], &views[views::of_run(views, index)], |pose| pose)?.calibrate();
         lesson.progress.step();
         rig
     });
@@ -62,10 +63,18 @@ pub fn each_run(lesson: &Lesson, views: &[View]) -> Result<Vec<Rig>, TeachError>
     Ok(rigs)
 }
 
+/// How far matched rays usually miss, in radians, with the best camera for a run whose poses are read another way.
+pub fn miss_if(lesson: &Lesson, views: &[View], run: usize, reread: impl Fn(Pose) -> Pose) -> Option<f64> {
+    let search =
+        Search::new(&lesson.runs[run], lesson.image_sizes[run], &views[views::of_run(views, run)], reread).ok()?;
+    Some(search.usual_miss(&search.best(None).0)).filter(|&miss| miss < MAX_USUAL_MISS)
+}
+
 impl<'a> Search<'a> {
-    fn new(run: &'a Run, size: Size, views: &[View]) -> Result<Self, TeachError> {
+    fn new(run: &'a Run, size: Size, views: &[View], reread: impl Fn(Pose) -> Pose) -> Result<Self, TeachError> {
+        let poses = Vec::from_iter(views.iter().map(|view| reread(view.local_from_base)));
         let start = run.calibration.lens.unwrap_or_else(|| Lens::pinhole(size, size.width.max(size.height) as f64));
-        let all = pairs::choose(&views.iter().map(|view| view.local_from_base).collect::<Vec<_>>());
+        let all = pairs::choose(&poses);
         let chosen: Vec<_> = stats::spread(all.len(), PAIRS).map(|index| all[index]).collect();
         let pairs = chosen.par_iter().map_init(PairMatcher::default, |matcher, &(first, second)| {
             let point = |view: usize, keypoint: u16| {
@@ -73,7 +82,7 @@ impl<'a> Search<'a> {
             };
             let matches = matcher.matches(views, (first, second), MAX_RATIO);
             let points = matches.iter().filter_map(|&[a, b]| Some([point(first, a)?, point(second, b)?]));
-            let second_from_first = views[second].local_from_base.inv_mul(&views[first].local_from_base);
+            let second_from_first = poses[second].inv_mul(&poses[first]);
             Pair { second_from_first, points: points.take(MATCHES).collect() }
         });
         let pairs: Vec<Pair> = pairs.filter(|pair| pair.points.len() == MATCHES).collect();

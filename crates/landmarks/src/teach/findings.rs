@@ -24,6 +24,16 @@ pub fn landmark_counts(bundle: &Bundle, structure: &Structure) -> Vec<usize> {
     counts
 }
 
+/// The views that see enough landmarks to be in the map.
+pub fn placed_views(bundle: &Bundle, structure: &Structure) -> Vec<usize> {
+    landmark_counts(bundle, structure)
+        .into_iter()
+        .enumerate()
+        .filter(|&(_, count)| count >= MIN_LANDMARKS)
+        .map(|(view, _)| view)
+        .collect()
+}
+
 pub fn check(
     lesson: &Lesson,
     drive: &Drive,

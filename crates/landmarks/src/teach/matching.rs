@@ -1,8 +1,8 @@
 //! Matches the keypoints of two views by their looks.
 
-use super::codebook::plain_code;
 use super::views::View;
 use crate::distinct::Distinct;
+use hereabouts_scenes::plain_code;
 use hereabouts_vision::{Code, Matcher, NO_REVERSAL};
 
 /// Keypoint indices in the first view and in the second.

@@ -15,7 +15,7 @@ pub fn check(source: &Run) -> Result<(), TeachError> {
     let run = source.name.clone();
     let poses: Vec<&Pose> = source.frames.iter().filter_map(|frame| frame.map_from_base.as_ref()).collect();
     if poses.is_empty() {
-        return Err(TeachError::NoPoses { run, method: crate::NAME });
+        return Err(source.lacks_poses(crate::NAME));
     }
     require_frames(&run, poses.len())?;
     let middle = median_position(poses.iter().copied());
@@ -31,14 +31,14 @@ pub fn check(source: &Run) -> Result<(), TeachError> {
     Ok(())
 }
 
-/// Every frame that has a pose, in the order of the runs.
+/// Every frame that has a pose, as if its camera were fixed, in the order of the runs.
 pub fn posed_frames(lesson: &Lesson) -> Result<Vec<(FrameId, Pose)>, TeachError> {
     let mut all = Vec::new();
     for (index, run) in lesson.runs.iter().enumerate() {
         let frames = run.frames.iter().enumerate();
-        all.extend(
-            frames.filter_map(|(frame, recorded)| Some((FrameId { run: index, frame }, recorded.map_from_base?))),
-        );
+        all.extend(frames.filter_map(|(frame, recorded)| {
+            Some((FrameId { run: index, frame }, recorded.rigid_pose(run.calibration.mount)?))
+        }));
         if all.len() > MAX_VIEWS {
             return Err(TeachError::TooManyFrames { run: run.name.clone(), actual: all.len(), limit: MAX_VIEWS });
         }

@@ -1,8 +1,8 @@
 //! Reads every posed frame, and keeps its features.
 
-use super::codebook::{Basis, Look};
 use super::poses::{median_position, posed_frames, require_frames};
 use hereabouts_core::{Channels, FrameId, Image, Lesson, Pose, Random, TeachError, stats};
+use hereabouts_scenes::{Basis, Look};
 use hereabouts_vision::{Extractor, Features, Keypoint};
 use nalgebra::{Translation3, Vector3};
 use rayon::prelude::*;
@@ -29,9 +29,10 @@ pub struct Drive {
     pub unreadable: Vec<(FrameId, String)>,
 }
 
-pub fn describe(lesson: &Lesson, random: &mut Random) -> Result<Drive, TeachError> {
+/// The local frame is at `origin`, or else near the middle of the poses.
+pub fn describe(lesson: &Lesson, origin: Option<Vector3<f64>>, random: &mut Random) -> Result<Drive, TeachError> {
     let posed = posed_frames(lesson)?;
-    let origin = median_position(posed.iter().map(|(_, pose)| pose)).map(f64::round);
+    let origin = origin.unwrap_or_else(|| median_position(posed.iter().map(|(_, pose)| pose)).map(f64::round));
 
     lesson.progress.begin("Finding corners", posed.len());
     let sample: Vec<usize> = stats::spread(posed.len(), BASIS_FRAMES).collect();

@@ -1,6 +1,5 @@
 //! What the robot believes of its pose, and how its body shakes the camera.
 
-use super::FRAME_S;
 use hereabouts_core::{Pose, Random, pose};
 use rand::RngExt;
 use rand_distr::StandardNormal;
@@ -66,11 +65,11 @@ impl Gait {
         }
     }
 
-    /// How long the shutter is open, as a share of the time between frames.
-    pub(crate) fn shutter(self) -> f64 {
+    /// How long the shutter is open.
+    pub(crate) fn shutter_s(self) -> f64 {
         match self {
             Self::Rolling => 0.0,
-            Self::Walking => 0.015 / FRAME_S,
+            Self::Walking => 0.015,
         }
     }
 }
