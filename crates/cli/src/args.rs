@@ -48,6 +48,8 @@ pub enum Command {
     Simulate(Box<crate::simulate::Simulate>),
     /// Run a paper's experiments on the simulator, and print its tables
     Reproduce(crate::reproduce::Reproduce),
+    /// Print a shell's script for completing these commands
+    Completions { shell: clap_complete::Shell },
 }
 
 #[derive(Args)]

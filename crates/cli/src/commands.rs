@@ -7,8 +7,10 @@ use crate::failure::Failure;
 use crate::progress::Display;
 use crate::simulate::Simulate;
 use crate::text;
+use clap::CommandFactory;
 use hereabouts::{Bound, CheckpointFolder, Map, Run, RunOptions, TeachOptions, Teaching};
 use serde_json::json;
+use std::io::Write;
 use std::path::Path;
 
 pub fn run(cli: Cli, ros_args: &[String]) -> Result<(), Failure> {
@@ -32,6 +34,12 @@ pub fn run(cli: Cli, ros_args: &[String]) -> Result<(), Failure> {
         Command::Calibrate(args) => calibrate(args, &console),
         Command::Inspect(args) => inspect(args, &console),
         Command::Export(args) => export(&args, &console),
+        Command::Completions { shell } => {
+            // It panics if it cannot write.
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "hereabouts", &mut script);
+            std::io::stdout().write_all(&script).map_err(Failure::from)
+        }
     };
     console.progress.clear();
     outcome

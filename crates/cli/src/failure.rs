@@ -10,10 +10,6 @@ pub enum Failure {
     Read(#[from] hereabouts::ReadError),
     #[error(transparent)]
     Experiment(#[from] hereabouts_experiments::ExperimentError),
-    #[error("{}: this is neither a glTF file nor a built-in world (kitchen, flat, building)", .0.display())]
-    UnknownWorld(PathBuf),
-    #[error("{}: the camera matrix is all zeros, so there is no lens to render with", .0.display())]
-    Uncalibrated(PathBuf),
     #[error("{}: the map and the report cannot be the same file", .0.display())]
     SameOutput(PathBuf),
     #[error("{}: {detail}, which does not fit the camera; give this camera's own calibration", .input.display())]

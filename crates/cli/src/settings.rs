@@ -95,13 +95,7 @@ impl MethodArgs {
 }
 
 pub fn choice<T: Choice + Default>() -> impl TypedValueParser<Value = T> {
-    one_of(T::ALL)
-}
-
-pub fn one_of<T: Copy + Default + Send + Sync>(
-    choices: &'static [(&'static str, T)],
-) -> impl TypedValueParser<Value = T> {
     let value_of =
-        |name: String| choices.iter().find(|choice| choice.0 == name).map(|choice| choice.1).unwrap_or_default();
-    PossibleValuesParser::new(choices.iter().map(|choice| choice.0)).map(value_of)
+        |name: String| T::ALL.iter().find(|choice| choice.0 == name).map(|choice| choice.1).unwrap_or_default();
+    PossibleValuesParser::new(T::ALL.iter().map(|choice| choice.0)).map(value_of)
 }

@@ -6,7 +6,7 @@ use burn::tensor::{Device, Tensor, TensorData, activation};
 use hereabouts_core::{
     ArrayError, Arrays, Channels, Image, Lesson, Method, Model, Recipe, Run, Settings, Taught, TeachError,
 };
-use hereabouts_core::{Classifier, seeded, stretches};
+use hereabouts_core::{Backbone, Classifier, VggLayer, seeded, stretches};
 use hereabouts_rooms::{Album, Descriptor, Judge, Novelty, RoomModel};
 use rand::RngExt;
 use rand::seq::SliceRandom;
@@ -20,6 +20,9 @@ const MOMENTUM: f32 = 0.9;
 const L2: f32 = 1e-4;
 /// The new layer learns this many times as fast. The paper raises its rate, but does not say how far.
 const NEW_LAYER_GAIN: f32 = 20.0;
+/// With its statistics held still, a batch-normalised network is so steep in its first layers that it diverges unless
+/// the gradient is cut to this length.
+const MAX_GRADIENT: f32 = 1.0;
 /// One stretch in so many is held out, to calibrate the confidence.
 const HELD_OUT_EVERY: usize = 10;
 const SOFTMAX: [&str; 2] = ["softmax.weight", "softmax.bias"];
@@ -58,8 +61,8 @@ impl Method for FineTuning {
             (Schedule::new(lesson.settings)?, crate::device::open(lesson.settings.device.unwrap_or_default())?);
         let mut album = Album::new(lesson, NAME)?;
         // The paper keeps all of VGG-F but its last layer.
-        let vgg = lesson.settings.backbone == Some(hereabouts_core::Backbone::VggF);
-        let vgg_layer = lesson.settings.vgg_layer.or(vgg.then_some(hereabouts_core::VggLayer::Fc7));
+        let vgg = lesson.settings.backbone == Some(Backbone::VggF);
+        let vgg_layer = lesson.settings.vgg_layer.or(vgg.then_some(VggLayer::Fc7));
         let mut network = Network::pretrained(&Settings { vgg_layer, ..lesson.settings.clone() })?;
         let is_held = |rooms: &[usize]| {
             Vec::from_iter(
@@ -142,9 +145,10 @@ fn train(
             if !loss.is_finite() {
                 return Err(TeachError::Diverged { stage: "Fine-tuning".into(), epoch });
             }
+            let share = if network.backbone == Backbone::VggF { 1.0 } else { (MAX_GRADIENT / length(&gradients)).min(1.0) };
             for (name, gradient) in gradients {
-                let rate = schedule.rate * fall * if SOFTMAX.contains(&name.as_str()) { NEW_LAYER_GAIN } else { 1.0 };
-                let pull = gradient + tensors[&name].clone() * L2;
+                let (gain, share) = if SOFTMAX.contains(&name.as_str()) { (NEW_LAYER_GAIN, 1.0) } else { (1.0, share) };
+                let (rate, pull) = (schedule.rate * fall * gain, gradient * share + tensors[&name].clone() * L2);
                 let velocity = velocities.remove(&name).map_or(pull.clone(), |velocity| velocity * MOMENTUM + pull);
                 tensors.entry(name.clone()).and_modify(|values| *values = values.clone() - velocity.clone() * rate);
                 velocities.insert(name, velocity);
@@ -152,6 +156,12 @@ fn train(
         }
     }
     Ok(tensors)
+}
+
+/// The length of the pretrained layers' gradient.
+fn length(gradients: &Tensors) -> f32 {
+    let pretrained = gradients.iter().filter(|(name, _)| !SOFTMAX.contains(&name.as_str()));
+    Tensor::cat(pretrained.map(|(_, gradient)| gradient.clone().square().sum()).collect(), 0).sum().sqrt().into_scalar()
 }
 
 /// The pictures and rooms of the frames that can be read, jolted if there is a seed for that.

@@ -1,5 +1,7 @@
 //! Images in memory.
 
+use fearless_simd::{Level, Simd, dispatch};
+use fearless_simd_macros::simd;
 use serde::{Deserialize, Serialize};
 
 /// A width and a height in pixels.
@@ -96,13 +98,9 @@ impl Image {
         }
         buffer.pixels.clear();
         match channels {
-            // JPEG's weights (BT.601), so that a picture gives the same grey from any file type.
             Channels::Grey => {
-                buffer.pixels.extend(
-                    self.pixels.as_chunks().0.iter().map(|&[r, g, b]| {
-                        ((77 * u16::from(r) + 150 * u16::from(g) + 29 * u16::from(b) + 128) >> 8) as u8
-                    }),
-                )
+                buffer.pixels.resize(self.size.area(), 0);
+                to_grey::<3, 0, 2>(&self.pixels, &mut buffer.pixels);
             }
             Channels::Rgb => buffer.pixels.extend(self.pixels.iter().flat_map(|&grey| [grey; 3])),
         }
@@ -124,6 +122,19 @@ impl Image {
     pub fn pixels(&self) -> &[u8] {
         &self.pixels
     }
+}
+
+/// The brightness of pixels of `N` bytes, with red and blue at these places and green between them.
+pub fn to_grey<const N: usize, const RED: usize, const BLUE: usize>(colours: &[u8], grey: &mut [u8]) {
+    #[simd]
+    fn convert<S: Simd, const N: usize, const RED: usize, const BLUE: usize>(_: S, colours: &[u8], grey: &mut [u8]) {
+        for (grey, pixel) in grey.iter_mut().zip(colours.as_chunks::<N>().0) {
+            // JPEG's weights (BT.601), so that a picture gives the same grey from any file type.
+            let sum = 77 * u16::from(pixel[RED]) + 150 * u16::from(pixel[1]) + 29 * u16::from(pixel[BLUE]);
+            *grey = ((sum + 128) >> 8) as u8;
+        }
+    }
+    dispatch!(Level::new(), simd => convert::<_, N, RED, BLUE>(simd, colours, grey));
 }
 
 fn byte_count(size: Size, channels: Channels) -> Result<usize, ImageError> {

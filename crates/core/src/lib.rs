@@ -19,7 +19,7 @@ mod verdict;
 pub use arrays::{Array, ArrayError, Arrays, Element, ElementType};
 pub use camera::{Calibration, Camera, Mount};
 pub use checkpoints::{Checkpoints, Forgetful};
-pub use image::{Channels, Image, ImageError, Size};
+pub use image::{Channels, Image, ImageError, Size, to_grey};
 pub use lens::{LENS_PARAMETERS, Lens, LensError, LensModel, Projected};
 pub use method::{Answerer, FrameId, Lesson, Method, Model, Query, RunFindings, Taught, TeachError, Tie, Trial};
 pub use pose::{Pose, PoseKind};

@@ -157,6 +157,8 @@ pub struct Trial {
 /// What teaching found out about one run.
 #[derive(Clone, Debug, Default)]
 pub struct RunFindings {
+    /// What the user should know of the map that came of it.
+    pub warning: Option<String>,
     /// Its camera, found or refined, for methods that model one.
     pub camera: Option<Camera>,
     /// Whether the mount's height is above the floor, and not merely above the other cameras' level.

@@ -18,13 +18,16 @@ pub trait Choice: Copy + PartialEq + Send + Sync + 'static {
     }
 }
 
+/// Declares enums that users choose from by name, as a [`Choice`] and through serde.
+#[doc(hidden)]
+#[macro_export]
 macro_rules! choices {
     ($($(#[$doc:meta])* $kind:ident { $($(#[$each:meta])* $variant:ident = $name:literal,)* })*) => {$(
         $(#[$doc])*
-        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-        pub enum $kind { $($(#[$each])* $variant,)* }
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, serde::Deserialize)]
+        pub enum $kind { $($(#[$each])* #[serde(rename = $name)] $variant,)* }
 
-        impl Choice for $kind {
+        impl $crate::Choice for $kind {
             const ALL: &'static [(&'static str, Self)] = &[$(($name, Self::$variant)),*];
         }
     )*};
@@ -96,7 +99,8 @@ choices! {
 macro_rules! settings {
     ($($(#[$doc:meta])* $field:ident: $kind:ty = $name:literal,)*) => {
         /// How a method is tuned. Teaching fails if a setting is given that the method has no use for.
-        #[derive(Clone, Debug, Default, PartialEq)]
+        #[derive(Clone, Debug, Default, PartialEq, serde::Deserialize)]
+        #[serde(deny_unknown_fields)]
         pub struct Settings { $($(#[$doc])* pub $field: Option<$kind>,)* }
 
         impl Settings {

@@ -1,34 +1,25 @@
 //! Scores a method on runs alone, by teaching from some of their frames and testing on the rest.
 
 use crate::{Answer, Bound, Error, Evaluation, TeachOptions, evaluate, locate_run, teach};
-use hereabouts_core::{Choice, Frame, Progress, Run, seeded, stretches};
+use hereabouts_core::{Frame, Progress, Run, seeded, stretches};
 use rand::seq::SliceRandom;
 use std::collections::BTreeMap;
 
-/// What is held out together.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Split {
-    /// Whole runs if there are several, else stretches.
-    #[default]
-    Auto,
-    /// Each run in turn.
-    Run,
-    /// Stretches of neighbouring frames, in five folds that each have some of every room.
-    Stretch,
-    /// Single frames at random, in ten folds, as Wozniak et al. do. Neighbouring frames leak into the test.
-    TenFold,
-    /// Their other split, by frame too: a fifth is tested, and the classifier validates on a quarter of the rest.
-    SixtyTwentyTwenty,
-}
-
-impl Choice for Split {
-    const ALL: &[(&str, Self)] = &[
-        ("auto", Self::Auto),
-        ("run", Self::Run),
-        ("stretch", Self::Stretch),
-        ("10-fold", Self::TenFold),
-        ("60-20-20", Self::SixtyTwentyTwenty),
-    ];
+hereabouts_core::choices! {
+    /// What is held out together.
+    Split {
+        /// Whole runs if there are several, else stretches.
+        #[default]
+        Auto = "auto",
+        /// Each run in turn.
+        Run = "run",
+        /// Stretches of neighbouring frames, in five folds that each have some of every room.
+        Stretch = "stretch",
+        /// Single frames at random, in ten folds, as Wozniak et al. do. Neighbouring frames leak into the test.
+        TenFold = "10-fold",
+        /// Their other split, by frame too: a fifth is tested, and the classifier validates on a quarter of the rest.
+        SixtyTwentyTwenty = "60-20-20",
+    }
 }
 
 impl Split {

@@ -19,6 +19,10 @@ pub enum Error {
     Map { path: PathBuf, problem: MapProblem },
     #[error("{}: cannot be written: {cause}", .path.display())]
     Write { path: PathBuf, cause: std::io::Error },
+    #[error("{}: this is neither a glTF file nor a built-in world (kitchen, flat, building)", .0.display())]
+    UnknownWorld(PathBuf),
+    #[error("{}: the camera matrix is all zeros, so there is no lens to render with", .0.display())]
+    NoLens(PathBuf),
     #[error("there is no method called {0:?}; the methods are: {all}", all = crate::method_names().join(", "))]
     UnknownMethod(String),
     #[error("this build lacks the method {method}; build it with `--features {feature}`")]

@@ -59,12 +59,12 @@ pub use estimates::{EstimatesFormat, EstimatesWriter, write_estimates};
 pub use evaluate::{Bound, ErrorSpread, Evaluation, Within, evaluate, evaluate_tracking};
 pub use export::export_ply;
 pub use extend::extend;
-pub use hereabouts_core::timeline;
 pub use hereabouts_core::{Backbone, Choice, Classifier, Corruption, Device, Recipe, Settings, VggLayer};
 pub use hereabouts_core::{
     Calibration, Camera, Channels, Estimate, FloorPlan, Frame, Image, ImageError, ImageSource, Lens, LensError,
     LensModel, Mount, Occupancy, Outline, Pose, PoseKind, Progress, Refusal, Run, Silent, Size, TeachError, pose,
 };
+pub use hereabouts_core::{Placement, Trajectory, timeline};
 pub use hereabouts_recordings::{Bag, Topic, Video};
 pub use hereabouts_recordings::{
     Problem, RUN_FILES, ReadError, RunOptions, is_run, open_run, open_runs, read_lens, read_mount, read_outlines,

@@ -155,7 +155,7 @@ pub fn conclude(
             cause: cause.into(),
         };
         left_out.push(LeftOut {
-            warnings: run.warnings[given[index].warnings.len()..].into(),
+            warnings: run.warnings[given[index].warnings.len()..].iter().chain(&findings.warning).cloned().collect(),
             unreadable: findings.unreadable.iter().map(|(frame, cause)| entry(*frame, cause)).collect(),
             rejected_poses: findings
                 .rejected_poses

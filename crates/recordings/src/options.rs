@@ -15,7 +15,8 @@ pub(crate) const FLOOR_PLAN: &str = "floor.yaml";
 pub const RUN_FILES: [&str; 5] = [TABLE, CAMERA, MOUNT, ROOMS, FLOOR_PLAN];
 
 /// Files that take the place of a run's own, and choices among what a bag holds. None is needed as a rule.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, serde::Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct RunOptions {
     /// In place of `camera.yaml`, or of a bag's `CameraInfo`.
     pub camera: Option<PathBuf>,
@@ -28,6 +29,7 @@ pub struct RunOptions {
     /// A TUM trajectory, in place of the run's own poses.
     pub trajectory: Option<PathBuf>,
     /// Seconds that are added to an image's stamp to find its pose. Without it, they are estimated.
+    #[serde(rename = "time_offset")]
     pub time_offset_s: Option<f64>,
     /// A bag's topic of images.
     pub image_topic: Option<String>,

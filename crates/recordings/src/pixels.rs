@@ -59,8 +59,12 @@ impl<'a> Rows<'a> {
     /// Pixels of `N` bytes, with red and blue at these places and green between them.
     pub fn colours<const N: usize, const RED: usize, const BLUE: usize>(
         &self,
+        wanted: Channels,
         image: &mut Image,
     ) -> Result<(), ImageError> {
+        if wanted == Channels::Grey {
+            return self.fill(wanted, image, hereabouts_core::to_grey::<N, RED, BLUE>);
+        }
         self.fill(Channels::Rgb, image, |row, out| {
             for (out, pixel) in out.as_chunks_mut().0.iter_mut().zip(row.as_chunks::<N>().0) {
                 *out = [pixel[RED], pixel[1], pixel[BLUE]];

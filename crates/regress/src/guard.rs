@@ -36,6 +36,8 @@ pub struct Guard {
     limit: f64,
     /// The deviations in metres and radians for each unit of strangeness.
     deviations: [f64; 2],
+    /// The held-out frames within that limit. It is not saved.
+    pub vouched: usize,
 }
 
 impl Guard {
@@ -46,8 +48,15 @@ impl Guard {
         let found = principal_components(examples.select(&sample), width, COMPONENTS, &mut seeded(seed));
         let mut axes = found.axes.concat();
         axes.resize(COMPONENTS * width, 0.0);
-        let mut guard =
-            Self { mean: found.mean, axes, places: Vec::new(), codes: Vec::new(), limit: 0.0, deviations: [0.0; 2] };
+        let mut guard = Self {
+            mean: found.mean,
+            axes,
+            places: Vec::new(),
+            codes: Vec::new(),
+            limit: 0.0,
+            deviations: [0.0; 2],
+            vouched: 0,
+        };
         guard.remember(examples, labels);
         let trials = examples.validation.iter().zip(predicted).filter_map(|(&row, predicted)| {
             let (metres, radians) = pose::gap(predicted, &pose::flattened(&examples.poses[row as usize]));
@@ -81,6 +90,7 @@ impl Guard {
                 answered = index + 1;
             }
         }
+        self.vouched = answered;
         let answered = &trials[..answered];
         self.limit = stats::quantile(answered.iter().map(|trial| trial.0), 0.99).unwrap_or(0.0);
         self.deviations = [0, 1].map(|kind| {
@@ -143,6 +153,7 @@ impl Guard {
             places,
             limit,
             deviations: [metres, radians],
+            vouched: 0,
         })
     }
 }

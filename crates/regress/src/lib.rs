@@ -100,8 +100,17 @@ impl Method for Regression {
     fn teach(&self, lesson: &Lesson) -> Result<Taught, TeachError> {
         let plan = Plan::new(*self, lesson.settings, lesson.seed)?;
         let workshop = Workshop::new(lesson.settings.device.unwrap_or_default(), lesson.checkpoints, lesson.progress)?;
-        let (examples, runs) = Examples::read(lesson, *self, plan.feature)?;
-        Ok(Taught { model: Arc::new(train(&examples, &plan, &workshop)?), runs, trials: Vec::new() })
+        let (examples, mut runs) = Examples::read(lesson, *self, plan.feature)?;
+        let regressor = train(&examples, &plan, &workshop)?;
+        let share = regressor.guard.vouched as f64 / examples.validation.len() as f64;
+        runs[0].warning = (share < 0.5).then(|| {
+            format!(
+                "the network can be trusted on only {:.0}% of the held-out frames, so this map will refuse most \
+                 images; teach from many more frames, or with the landmarks method",
+                100.0 * share
+            )
+        });
+        Ok(Taught { model: Arc::new(regressor), runs, trials: Vec::new() })
     }
 
     fn load(&self, arrays: &Arrays, _: usize) -> Result<Arc<dyn Model>, ArrayError> {

@@ -1,13 +1,16 @@
 //! What the node publishes.
 
 use crate::arguments::Arguments;
-use crate::feed::{Service, publisher};
+use crate::feed::{Feed, Service, publisher};
 use crate::inputs::{POSE, TF};
 use crate::{NodeError, Parameters};
 use hereabouts::{Answer, Estimate, Pose, pose};
 use hereabouts_recordings::ros::messages::{Header, PoseWithCovarianceStamped, TfMessage, Time, TransformStamped};
 use ros2_client::{Node, Publisher};
 use serde::Serialize;
+use std::task::{Context, Waker};
+
+const TEXT: &str = "std_msgs/String";
 
 /// A `diagnostic_msgs/DiagnosticStatus`.
 #[derive(Clone, Serialize)]
@@ -30,6 +33,9 @@ pub struct Outputs {
     room: Publisher<String>,
     last_room: Option<String>,
     diagnostics: Publisher<(Header, Vec<Status>)>,
+    /// RustDDS forgets a latched topic's old messages only once a subscriber has had them. Without these, the first
+    /// subscriber would be sent minutes of old poses and rooms.
+    echoes: (Feed<PoseWithCovarianceStamped>, Feed<String>),
 }
 
 impl Outputs {
@@ -47,7 +53,7 @@ impl Outputs {
                 .then(|| publisher(node, &arguments.resolve("initialpose"), POSE, latched))
                 .transpose()?,
             initial_pose_sent: false,
-            room: publisher(node, &arguments.resolve("room"), "std_msgs/String", latched)?,
+            room: publisher(node, &arguments.resolve("room"), TEXT, latched)?,
             last_room: None,
             diagnostics: publisher(
                 node,
@@ -55,12 +61,18 @@ impl Outputs {
                 "diagnostic_msgs/DiagnosticArray",
                 queued,
             )?,
+            echoes: (
+                Feed::new(node, &arguments.resolve("amcl_pose"), POSE, latched)?,
+                Feed::new(node, &arguments.resolve("room"), TEXT, latched)?,
+            ),
             parameters,
         })
     }
 
     /// The pose with its capture time, if there is one, and the room if that has changed.
     pub fn answer(&mut self, node: &Node, time: i64, answer: &Answer) {
+        let task = &mut Context::from_waker(Waker::noop());
+        drop((self.echoes.0.drain(task), self.echoes.1.drain(task)));
         if let Ok(estimate) = &answer.outcome {
             let message = self.pose_message(time, estimate);
             // It is sent only once, so it waits for a listener.

@@ -10,6 +10,9 @@ const GATE: f64 = 27.9;
 /// A fix this near the prediction, in metres and radians, is of the same place, whatever the gate says: the wheels
 /// slipped, or a stamp is off.
 const SAME_PLACE: (f64, f64) = (0.4, 0.25);
+/// A fix with fewer inliers is faint. Such fixes take about this long to pull the pose somewhere unexpected.
+pub const CLEAR_INLIERS: usize = 200;
+const INSISTENCE_S: f64 = 1.5;
 /// A pose is lost once its deviation has grown by this much since the last fix, in metres or radians.
 const LOST: [f64; 2] = [0.15, 0.055];
 const HOPELESS: f64 = 8.0;
@@ -157,15 +160,20 @@ impl Belief {
 
     pub fn correct(&mut self, fix: &Estimate) {
         let miss = self.miss(fix);
+        let mut noise = fix.covariance;
         if self.surprise(fix).is_none_or(|surprise| surprise > GATE) {
-            self.covariance += miss * miss.transpose();
+            // A clear fix shows that the prediction is off. A faint one may be off itself, so it must keep insisting.
+            let is_faint = (1..CLEAR_INLIERS).contains(&fix.inliers);
+            let blame = if is_faint { (self.since[0] / INSISTENCE_S).min(1.0) } else { 1.0 };
+            self.covariance += miss * miss.transpose() * blame;
+            noise += miss * miss.transpose() * (1.0 - blame);
         }
-        let Some(sum) = (self.covariance + fix.covariance).cholesky() else { return };
+        let Some(sum) = (self.covariance + noise).cholesky() else { return };
         let gain = sum.solve(&self.covariance).transpose();
         let (shift, rest) = (gain * miss, Matrix6::identity() - gain);
         let turn = UnitQuaternion::new(shift.fixed_rows::<3>(3).into_owned());
         self.pose = Pose::from_parts((self.pose.translation.vector + shift.xyz()).into(), turn * self.pose.rotation);
-        self.covariance = rest * self.covariance * rest.transpose() + gain * fix.covariance * gain.transpose();
+        self.covariance = rest * self.covariance * rest.transpose() + gain * noise * gain.transpose();
 
         let level = |pose: &Pose| if self.kind == PoseKind::Base { pose::flattened(pose) } else { *pose };
         if self.since[0] > 1e-3 {

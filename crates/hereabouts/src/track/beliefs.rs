@@ -1,6 +1,6 @@
 //! The pose that is trusted, and its rivals. No fix is trusted alone, since it may be of a twin.
 
-use super::belief::{Belief, Step};
+use super::belief::{Belief, CLEAR_INLIERS, Step};
 use hereabouts_core::{Estimate, PoseKind, Refusal};
 
 /// Fixes that must agree before a rival is trusted: with no trusted pose, and in place of one.
@@ -8,7 +8,6 @@ const TO_START: u32 = 2;
 const TO_REPLACE: u32 = 3;
 /// Fixes elsewhere after which a rival is dropped.
 const STRIKES: u32 = 2;
-const CLEAR_INLIERS: usize = 200;
 const MAX_RIVALS: usize = 8;
 
 #[derive(Clone)]

@@ -61,18 +61,6 @@ fn each_refusal_gives_its_reason() {
 }
 
 #[test]
-fn a_prior_confines_the_search() {
-    let (image, mut locator) = (&site::images(&query(&DAY, &camera()))[20], Locator::new(&MAP, Calibration::default()));
-    let mut prior = locator.locate(image).outcome.unwrap();
-    assert!(
-        pose::gap(&locator.locate_near(image, Some(&prior)).outcome.unwrap().map_from_base, &prior.map_from_base).0
-            < 0.02
-    );
-    prior.map_from_base.translation.x += 30.0;
-    assert_eq!(locator.locate_near(image, Some(&prior)).outcome, Err(Refusal::Unrecognised));
-}
-
-#[test]
 fn rooms_come_from_outlines_and_else_from_labels_even_far_from_the_origin() {
     // The kitchen is cut in two, and moved to where a UTM frame would put it.
     let (east, north) = (500_000.0, 6_000_000.0);

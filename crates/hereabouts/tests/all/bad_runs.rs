@@ -27,7 +27,8 @@ fn assert_refused(run: Run, cause: &str) {
 
 #[test]
 fn runs_that_cannot_show_depth_are_refused() {
-    assert_refused(with_poses(|_, _| None), "no frame has a pose");
+    assert_refused(site::tour().unlabelled(), "no frame has a pose");
+    assert_refused(with_poses(|_, _| None), "at least two rooms");
     assert_refused(with_poses(|index, poses| (index < 5).then(|| poses[index])), "only 5 frames");
     assert_refused(scaled(0.01, 1.0), "never moved");
     let blank = Image::new(site::SIZE, Channels::Grey, vec![80; site::SIZE.area()]).unwrap();

@@ -19,16 +19,17 @@ const LAMP_RADIUS_M: f32 = 0.2;
 /// Rays start this far off their surface.
 const LIFT_M: f32 = 0.004;
 
-/// The time of day.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Light {
-    /// A high sun and bright windows, with the lamps faint.
-    #[default]
-    Day,
-    /// A low, red sun from another side, with the lamps on.
-    Dusk,
-    /// Lamps only, and dark windows.
-    Night,
+hereabouts_core::choices! {
+    /// The time of day.
+    Light {
+        /// A high sun and bright windows, with the lamps faint.
+        #[default]
+        Day = "day",
+        /// A low, red sun from another side, with the lamps on.
+        Dusk = "dusk",
+        /// Lamps only, and dark windows.
+        Night = "night",
+    }
 }
 
 /// Strengths are linear red, green and blue. The sky's are as displayed.

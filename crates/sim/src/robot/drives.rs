@@ -23,18 +23,19 @@ const TEST_BERTH_M: f32 = 0.2;
 const ROOMY_M: f32 = 0.55;
 const SWEEP: f32 = 5.0 * TAU / 360.0;
 
-/// How the robot moves through the world.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Drive {
-    /// Through every room, with a full turn every metre or two. A good drive to teach from.
-    #[default]
-    Tour,
-    /// Steps of 0.5 to 1.5 m with a full turn after each, until the floor is covered (Shantia et al.).
-    Survey,
-    /// Random steps and turns, with a sweep from -5 to +5 degrees before each (Shantia et al.).
-    Explore,
-    /// From one random place to another, keeping off the same seed's survey where it can.
-    Test,
+hereabouts_core::choices! {
+    /// How the robot moves through the world.
+    Drive {
+        /// Through every room, with a full turn every metre or two. A good drive to teach from.
+        #[default]
+        Tour = "tour",
+        /// Steps of 0.5 to 1.5 m with a full turn after each, until the floor is covered (Shantia et al.).
+        Survey = "survey",
+        /// Random steps and turns, with a sweep from -5 to +5 degrees before each (Shantia et al.).
+        Explore = "explore",
+        /// From one random place to another, keeping off the same seed's survey where it can.
+        Test = "test",
+    }
 }
 
 /// With `frames`, a tour or a survey is cut short, or made again through other spots, to give that many.

@@ -16,24 +16,26 @@ const VEER: f64 = 0.008;
 /// Strides, of two steps each, in a second.
 const STRIDE_HZ: f64 = 0.85;
 
-/// Which poses a run records.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum PoseSource {
-    /// The truth, to score against.
-    #[default]
-    Exact,
-    /// The truth with a lidar stack's noise, to teach from: 2 cm on each axis and half a degree.
-    Lidar,
+hereabouts_core::choices! {
+    /// Which poses a run records.
+    PoseSource {
+        /// The truth, to score against.
+        #[default]
+        Exact = "exact",
+        /// The truth with a lidar stack's noise, to teach from: 2 cm on each axis and half a degree.
+        Lidar = "lidar",
+    }
 }
 
-/// How the robot's body moves.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Gait {
-    /// On wheels: the camera is steady.
-    #[default]
-    Rolling,
-    /// As a walking humanoid: the camera rolls by 4 degrees, nods and bobs, and its motion blurs the images.
-    Walking,
+hereabouts_core::choices! {
+    /// How the robot's body moves.
+    Gait {
+        /// On wheels: the camera is steady.
+        #[default]
+        Rolling = "rolling",
+        /// As a walking humanoid: the camera rolls by 4 degrees, nods and bobs, and its motion blurs the images.
+        Walking = "walking",
+    }
 }
 
 impl PoseSource {

@@ -1,23 +1,18 @@
-//! Times one step of a 2352 x 750 denoising autoencoder: `autoencoder_step cpu|cuda sgd|adam BATCH` prints milliseconds.
+//! Times one step of a 2352 x 750 denoising autoencoder.
 
+use crate::Outcome;
 use hereabouts_core::{Corruption, seeded};
 use hereabouts_cuda::Cuda;
 use hereabouts_learn::dense::*;
-use std::error::Error;
 
-const STEPS: u32 = 40;
+const STEPS: u32 = 20;
 
-fn main() -> Result<(), Box<dyn Error>> {
-    let [device, optimiser, batch] = [1, 2, 3].map(|place| std::env::args().nth(place).unwrap_or_default());
+pub fn milliseconds(device: &str, optimiser: &str, batch: usize) -> Outcome<f64> {
     let optimiser = if optimiser == "adam" { Optimiser::Adam } else { Optimiser::Sgd };
-    if device == "cuda" {
-        time(&Cuda::open()?, optimiser, batch.parse()?)
-    } else {
-        time(&Cpu, optimiser, batch.parse()?)
-    }
+    if device == "cuda" { time(&Cuda::open()?, optimiser, batch) } else { time(&Cpu, optimiser, batch) }
 }
 
-fn time(backend: &impl Backend, optimiser: Optimiser, batch: usize) -> Result<(), Box<dyn Error>> {
+fn time(backend: &impl Backend, optimiser: Optimiser, batch: usize) -> Outcome<f64> {
     let (order, random) = (Vec::from_iter(0..STEPS * batch as u32), &mut seeded(0));
     let values = Values::Bytes((0..order.len() * 2352).map(|index| (index * 31 % 251) as u8).collect());
     let layers =
@@ -32,6 +27,5 @@ fn time(backend: &impl Backend, optimiser: Optimiser, batch: usize) -> Result<()
         trainer.pass(&order, |_| 1e-5).and_then(|()| backend.read(&nothing)).map(|_| began.elapsed())
     };
     pass()?;
-    println!("{:.3}", 1000.0 * pass()?.as_secs_f64() / f64::from(STEPS));
-    Ok(())
+    Ok(1000.0 * pass()?.as_secs_f64() / f64::from(STEPS))
 }

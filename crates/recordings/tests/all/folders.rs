@@ -1,4 +1,4 @@
-//! Each kind of input file: read right, or refused with the cause.
+//! Run folders, and the files in them.
 
 use hereabouts_core::{Channels, Image, LensModel, Occupancy, PoseKind, Run, Silent, Size, pose};
 use hereabouts_recordings::{RunOptions, decode_image, encode_jpeg, open_run, open_runs, write_run};
@@ -172,7 +172,10 @@ fn a_written_run_reads_back_and_overwrites_nothing() {
         ("floor.yaml", FLOOR),
         ("rooms.yaml", "'a: \"b\"': [[0, 0], [1, 0], [0, 1]]\n101: [[2, 0], [3, 0], [2, 1]]"),
     ];
-    let run = Run { images: Box::new(vec![ramp(); 2]), ..open(&[&[TABLE, PLAN][..], &sidecars].concat()).unwrap() };
+    let run = Run {
+        images: std::sync::Arc::new(vec![ramp(); 2]),
+        ..open(&[&[TABLE, PLAN][..], &sidecars].concat()).unwrap()
+    };
     let target = TempDir::new().unwrap();
     write_run(&run, target.path(), &Silent).unwrap();
     let read = open_run(target.path(), &RunOptions::default()).unwrap();
