@@ -145,7 +145,8 @@ fn train(
             if !loss.is_finite() {
                 return Err(TeachError::Diverged { stage: "Fine-tuning".into(), epoch });
             }
-            let share = if network.backbone == Backbone::VggF { 1.0 } else { (MAX_GRADIENT / length(&gradients)).min(1.0) };
+            let share =
+                if network.backbone == Backbone::VggF { 1.0 } else { (MAX_GRADIENT / length(&gradients)).min(1.0) };
             for (name, gradient) in gradients {
                 let (gain, share) = if SOFTMAX.contains(&name.as_str()) { (NEW_LAYER_GAIN, 1.0) } else { (1.0, share) };
                 let (rate, pull) = (schedule.rate * fall * gain, gradient * share + tensors[&name].clone() * L2);

@@ -3,6 +3,7 @@
 //! A network gives a pose for any image at all. If that pose is right, the views taught near it look like the image. So
 //! an image's *strangeness* is its distance to the most alike of those: between their principal components, plus its
 //! own error when it is rebuilt from them. The held-out frames show how error grows with strangeness.
+//! A bare wall is strange nowhere, so they also show how much detail an image needs.
 
 use crate::Examples;
 use crate::examples::Label;
@@ -34,10 +35,18 @@ pub struct Guard {
     codes: Vec<f32>,
     /// The greatest strangeness that is answered.
     limit: f64,
+    least_detail: f64,
     /// The deviations in metres and radians for each unit of strangeness.
     deviations: [f64; 2],
     /// The held-out frames within that limit. It is not saved.
     pub vouched: usize,
+}
+
+/// A held-out frame, and its errors in metres and radians.
+struct Trial {
+    strangeness: f64,
+    detail: f64,
+    errors: [f64; 2],
 }
 
 impl Guard {
@@ -54,13 +63,19 @@ impl Guard {
             places: Vec::new(),
             codes: Vec::new(),
             limit: 0.0,
+            least_detail: 0.0,
             deviations: [0.0; 2],
             vouched: 0,
         };
         guard.remember(examples, labels);
         let trials = examples.validation.iter().zip(predicted).filter_map(|(&row, predicted)| {
             let (metres, radians) = pose::gap(predicted, &pose::flattened(&examples.poses[row as usize]));
-            Some((guard.strangeness(&examples.select(&[row]), predicted)?, [metres, radians]))
+            let features = examples.select(&[row]);
+            Some(Trial {
+                strangeness: guard.strangeness(&features, predicted)?,
+                detail: detail(&features),
+                errors: [metres, radians],
+            })
         });
         let trials = trials.collect();
         guard.calibrate(trials);
@@ -80,26 +95,24 @@ impl Guard {
         }
     }
 
-    fn calibrate(&mut self, mut trials: Vec<(f64, [f64; 2])>) {
-        trials.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let (mut wrong, mut answered) = (0.0, 0);
-        for (index, (_, errors)) in trials.iter().enumerate() {
-            let right = errors[0] <= WRONG[0] && errors[1] <= WRONG[1];
-            wrong += f64::from(!right);
-            if right && wrong <= WRONG_SHARE * (index + 1) as f64 {
-                answered = index + 1;
-            }
-        }
-        self.vouched = answered;
-        let answered = &trials[..answered];
-        self.limit = stats::quantile(answered.iter().map(|trial| trial.0), 0.99).unwrap_or(0.0);
+    fn calibrate(&mut self, mut trials: Vec<Trial>) {
+        trials.sort_by(|a, b| a.strangeness.total_cmp(&b.strangeness));
+        let bars = (1..=10)
+            .filter_map(|step| stats::quantile(trials.iter().map(|trial| trial.detail), 0.05 * f64::from(step)));
+        let each = [0.0].into_iter().chain(bars).map(|least| (least, answerable(&trials, least)));
+        let (least_detail, answered) = each.rev().max_by_key(|(_, answered)| answered.len()).unwrap_or_default();
+        (self.least_detail, self.vouched) = (least_detail, answered.len());
+        self.limit = stats::quantile(answered.iter().map(|trial| trial.strangeness), 0.99).unwrap_or(0.0);
         self.deviations = [0, 1].map(|kind| {
-            let ratios = answered.iter().map(|(strangeness, errors)| errors[kind] / strangeness);
+            let ratios = answered.iter().map(|trial| trial.errors[kind] / trial.strangeness);
             stats::quantile(ratios, 0.95).unwrap_or(0.0) / RADIUS_95[kind]
         });
     }
 
     pub fn judge(&self, features: &[f32], map_from_base: Pose) -> Result<Estimate, Refusal> {
+        if detail(features) < self.least_detail {
+            return Err(Refusal::Featureless);
+        }
         let strangeness = self.strangeness(features, &map_from_base).filter(|&strangeness| strangeness <= self.limit);
         // An image that is all but a taught one still has the network's own error.
         let strangeness = strangeness.ok_or(Refusal::Unrecognised)?.max(self.limit / 3.0);
@@ -141,21 +154,43 @@ impl Guard {
         arrays.put("guard.axes", self.mean.len(), &self.axes);
         arrays.put("guard.places", 3, self.places.as_flattened());
         arrays.put("guard.codes", COMPONENTS, &self.codes);
-        arrays.put("guard.calibration", 3, &[self.limit, self.deviations[0], self.deviations[1]]);
+        arrays.put("guard.calibration", 4, &[self.limit, self.least_detail, self.deviations[0], self.deviations[1]]);
     }
 
     pub fn load(arrays: &Arrays, width: usize) -> Result<Self, ArrayError> {
-        let (places, [limit, metres, radians]) = (arrays.rows("guard.places", None)?, arrays.row("guard.calibration")?);
+        let (places, [limit, least_detail, metres, radians]) =
+            (arrays.rows("guard.places", None)?, arrays.row("guard.calibration")?);
         Ok(Self {
             mean: arrays.get("guard.mean", Some(1), width)?,
             axes: arrays.get("guard.axes", Some(COMPONENTS), width)?,
             codes: arrays.get("guard.codes", Some(places.len()), COMPONENTS)?,
             places,
             limit,
+            least_detail,
             deviations: [metres, radians],
             vouched: 0,
         })
     }
+}
+
+/// As many of the trials with this much detail as can be taken, in order, while few enough are wrong.
+fn answerable(trials: &[Trial], least_detail: f64) -> Vec<&Trial> {
+    let mut detailed = Vec::from_iter(trials.iter().filter(|trial| trial.detail >= least_detail));
+    let (mut wrong, mut answered) = (0.0, 0);
+    for (index, Trial { errors, .. }) in detailed.iter().enumerate() {
+        let right = errors[0] <= WRONG[0] && errors[1] <= WRONG[1];
+        wrong += f64::from(!right);
+        if right && wrong <= WRONG_SHARE * (index + 1) as f64 {
+            answered = index + 1;
+        }
+    }
+    detailed.truncate(answered);
+    detailed
+}
+
+/// How much the features vary. Values three apart are of the same channel.
+fn detail(features: &[f32]) -> f64 {
+    features.iter().zip(features.iter().skip(3)).map(|(a, b)| (a - b).abs()).sum::<f32>().into()
 }
 
 fn place_of(map_from_base: &Pose) -> [f64; 3] {

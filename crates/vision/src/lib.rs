@@ -3,6 +3,7 @@
 //! Each kernel is written once, over `fearless_simd`, and runs on the widest vectors that the processor has.
 //! Vector code is kept out of closures: one that is not inlined loses those instructions, and runs many times slower.
 
+mod code_products;
 mod condition;
 mod corners;
 mod describe;

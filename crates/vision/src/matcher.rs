@@ -1,5 +1,6 @@
 //! Exhaustive nearest neighbours among short 8-bit unit vectors.
 
+use crate::code_products::{GROUP, Group, Target};
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 use fearless_simd_macros::simd;
@@ -15,9 +16,7 @@ pub const CODE_ONE: f32 = 127.0 * 127.0;
 /// A penalty that no reversed match can make up for.
 pub const NO_REVERSAL: f32 = 2.0;
 
-const PAIRS: usize = CODE_WIDTH / 2;
-/// Queries are laid out in groups of this many: four of the widest vectors.
-const GROUP: usize = 64;
+const HALF: usize = CODE_WIDTH / 2;
 /// Neighbours kept for each query.
 const KEPT: usize = 3;
 
@@ -44,7 +43,7 @@ pub fn byte_of(value: f32) -> i8 {
 pub fn similarity(a: &Code, b: &Code, reversal_penalty: f32) -> f32 {
     let dot =
         |a: &[i8], b: &[i8]| a.iter().zip(b).map(|(&a, &b)| i32::from(a) * i32::from(b)).sum::<i32>() as f32 / CODE_ONE;
-    let (even, odd) = (dot(&a[..PAIRS], &b[..PAIRS]), dot(&a[PAIRS..], &b[PAIRS..]));
+    let (even, odd) = (dot(&a[..HALF], &b[..HALF]), dot(&a[HALF..], &b[HALF..]));
     even + odd.max(-odd - reversal_penalty)
 }
 
@@ -54,27 +53,24 @@ pub struct Neighbour(i32);
 
 impl Neighbour {
     /// The target's place in the order given. Past the last target if there were too few.
+    #[inline]
     pub fn index(self) -> usize {
         usize::from(self.0 as u16)
     }
 
     /// Its cosine to the query.
+    #[inline]
     pub fn similarity(self) -> f32 {
         (self.0 >> 16) as f32 / CODE_ONE
     }
 }
-
-/// By pair of values, then query: one vector holds the same two values of many queries.
-#[derive(Clone)]
-#[repr(align(64))]
-struct Group([[[i16; 2]; GROUP]; PAIRS]);
 
 /// Matches one set of queries against sets of targets, keeping its working memory.
 pub struct Matcher {
     level: Level,
     queries: Vec<Group>,
     count: usize,
-    targets: Vec<[i16; CODE_WIDTH]>,
+    targets: Vec<Target>,
     nearest: Vec<[Neighbour; KEPT]>,
 }
 
@@ -96,14 +92,8 @@ impl Matcher {
     /// Sets the queries for the searches that follow.
     pub fn set_queries(&mut self, queries: &[Code]) {
         self.count = queries.len();
-        self.queries.resize(queries.len().div_ceil(GROUP), Group([[[0; 2]; GROUP]; PAIRS]));
-        for (codes, Group(group)) in queries.chunks(GROUP).zip(&mut self.queries) {
-            for (slot, code) in codes.iter().enumerate() {
-                for (pairs, pair) in group.iter_mut().zip(code.as_chunks::<2>().0) {
-                    pairs[slot] = pair.map(i16::from);
-                }
-            }
-        }
+        self.queries.resize_with(queries.len().div_ceil(GROUP), Group::new);
+        queries.chunks(GROUP).zip(&mut self.queries).for_each(|(codes, group)| group.fill(self.level, codes));
     }
 
     /// Each query's three best targets by [`similarity`], in order.
@@ -113,7 +103,7 @@ impl Matcher {
         reversal_penalty: f32,
     ) -> &[[Neighbour; KEPT]] {
         self.targets.clear();
-        self.targets.extend(targets.into_iter().take(Self::MAX_TARGETS).map(|code| code.map(i16::from)));
+        self.targets.extend(targets.into_iter().take(Self::MAX_TARGETS).map(|code| Target::new(self.level, code)));
         self.nearest.clear();
         dispatch!(self.level, simd => self.search(simd, (reversal_penalty.min(NO_REVERSAL) * CODE_ONE) as i32));
         &self.nearest[..self.count]
@@ -122,14 +112,13 @@ impl Matcher {
     #[simd]
     fn search<S: Simd>(&mut self, simd: S, penalty: i32) {
         let lanes = S::i32s::LEN;
-        let targets: &[[i16; CODE_WIDTH]] = &self.targets;
-        for Group(group) in &self.queries {
+        let targets: &[Target] = &self.targets;
+        for group in &self.queries {
             for first in (0..GROUP).step_by(4 * lanes) {
                 let mut best = [[S::i32s::splat(simd, i32::MIN | 0xffff); KEPT]; 4];
                 for (index, target) in targets.iter().enumerate() {
-                    let target = target.as_chunks::<2>().0;
-                    let evens = dot_halves(simd, &group[..PAIRS / 2], first, &target[..PAIRS / 2]);
-                    let odds = dot_halves(simd, &group[PAIRS / 2..], first, &target[PAIRS / 2..]);
+                    let (evens, odds) =
+                        (group.dot_half(simd, first, target, 0), group.dot_half(simd, first, target, 1));
                     for (part, best) in best.iter_mut().enumerate() {
                         let key = ((evens[part] + odds[part].max(S::i32s::splat(simd, -penalty) - odds[part])) << 16)
                             | index as i32;
@@ -143,18 +132,4 @@ impl Matcher {
             }
         }
     }
-}
-
-/// The products of half a target with four vectors of queries, from the `first` on.
-#[inline(always)]
-fn dot_halves<S: Simd>(simd: S, group: &[[[i16; 2]; GROUP]], first: usize, target: &[[i16; 2]]) -> [S::i32s; 4] {
-    let (mut sums, lanes) = ([S::i32s::splat(simd, 0); 4], S::i32s::LEN);
-    for (pairs, pair) in group.iter().zip(target) {
-        let pair: S::i16s = S::i32s::splat(simd, bytemuck::cast(*pair)).bitcast();
-        for (part, sum) in sums.iter_mut().enumerate() {
-            *sum += S::i16s::from_slice(simd, pairs[first + part * lanes..][..lanes].as_flattened())
-                .pairwise_dot_product(pair);
-        }
-    }
-    sums
 }

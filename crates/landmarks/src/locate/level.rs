@@ -40,7 +40,7 @@ pub fn best_pose<S: Simd>(simd: S, matches: &Matches, stance: &Stance) -> Option
         for first in &points[..index] {
             let (seen, known) = (second.0 - first.0, second.1 - first.1);
             if known.norm() < LEAST_APART_M
-                || (seen.norm() - known.norm()).abs() > first.2.hypot(second.2).min(0.15 * known.norm())
+                || (seen.norm() - known.norm()).abs() > Vector2::new(first.2, second.2).norm().min(0.15 * known.norm())
             {
                 continue;
             }

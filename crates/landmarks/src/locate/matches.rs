@@ -118,7 +118,7 @@ impl Matches {
     }
 
     /// A match's unit ray, and its landmark's position.
-    #[inline]
+    #[inline(always)]
     pub fn geometry(&self, index: usize) -> (Vector3<f64>, Vector3<f64>) {
         let (Group { point: [u, v], position: [x, y, z], .. }, lane) = (&self.groups[index / LANES], index % LANES);
         (Vector3::new(u[lane], v[lane], 1.0).cast().normalize(), Vector3::new(x[lane], y[lane], z[lane]).cast())

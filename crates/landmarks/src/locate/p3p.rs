@@ -25,7 +25,7 @@ impl OpticalFromLocal {
 }
 
 /// Calls `found` with each of up to four poses. The rays are unit vectors.
-#[inline]
+#[inline(always)]
 pub fn solve(rays: &[Vector3<f64>; 3], points: &[Vector3<f64>; 3], mut found: impl FnMut(OpticalFromLocal)) {
     let (side_01, side_02) = (points[1] - points[0], points[2] - points[0]);
     let Some(from_sides) = Matrix3::from_columns(&[side_01, side_02, side_01.cross(&side_02)]).try_inverse() else {
@@ -46,7 +46,8 @@ pub fn solve(rays: &[Vector3<f64>; 3], points: &[Vector3<f64>; 3], mut found: im
 
     for plane in planes {
         let pivot = plane.iamax();
-        let [u, v] = [1, 2].map(|step| plane.cross(&Vector3::ith((pivot + step) % 3, 1.0)));
+        let (u, v) =
+            (plane.cross(&Vector3::ith((pivot + 1) % 3, 1.0)), plane.cross(&Vector3::ith((pivot + 2) % 3, 1.0)));
         let (uu, uv, vv) = (u.dot(&(quadric * u)), u.dot(&(quadric * v)), v.dot(&(quadric * v)));
         let root = -uv - (uv * uv - uu * vv).sqrt().copysign(uv);
         for depths in [u * root + v * uu, u * vv + v * root] {
@@ -67,28 +68,39 @@ pub fn solve(rays: &[Vector3<f64>; 3], points: &[Vector3<f64>; 3], mut found: im
 }
 
 /// Of a symmetric matrix.
-#[inline]
+#[inline(always)]
 fn adjugate(matrix: &Matrix3<f64>) -> Matrix3<f64> {
     let [a, b, c] = matrix.data.0.map(Vector3::from);
     Matrix3::from_columns(&[b.cross(&c), c.cross(&a), a.cross(&b)])
 }
 
 /// A root of x^3 + c2 x^2 + c1 x + c0. Of three, the one furthest from the others.
-#[inline]
+#[inline(always)]
 fn real_root([c0, c1, c2]: [f64; 3]) -> f64 {
     let shift = c2 / 3.0;
     let (p, q) = (c1 / 3.0 - shift * shift, (shift * c1 - c0) / 2.0 - shift * shift * shift);
     let discriminant = q * q + p * p * p;
     if discriminant > 0.0 {
-        let cube_root = (q + discriminant.sqrt().copysign(q)).cbrt();
+        let cube_root = cube_root(q + discriminant.sqrt().copysign(q));
         return cube_root - p / cube_root - shift;
     }
     let radius = (-p).sqrt();
     (2.0 * radius * ((q.abs() / (-p * radius)).min(1.0).acos() / 3.0).cos()).copysign(q) - shift
 }
 
+/// Three of Halley's steps from a third of the exponent. The library's `cbrt` spends most of its time on the last bit.
+#[inline(always)]
+fn cube_root(value: f64) -> f64 {
+    let mut root = f64::from_bits(value.abs().to_bits() / 3 + 0x2a9f_7893_782d_a1ce).copysign(value);
+    for _ in 0..3 {
+        let cube = root * root * root;
+        root *= (cube + 2.0 * value) / (2.0 * cube + value);
+    }
+    root
+}
+
 /// The normals of the two planes that a singular quadric is made of, if they are real.
-#[inline]
+#[inline(always)]
 fn split(quadric: &Matrix3<f64>) -> Option<[Vector3<f64>; 2]> {
     let squares = -adjugate(quadric);
     let (pivot, largest) = squares.diagonal().argmax();

@@ -42,11 +42,12 @@ pub fn best_pose<S: Simd>(
     while trial < trials {
         trial += 1;
         let head = matches.len().min(12 + (trial * 16).isqrt() + trial * matches.len() / (2 * trials));
-        let picks = [(); 3].map(|()| random.random_range(0..head as u32) as usize);
+        let mut pick = || random.random_range(0..head as u32) as usize;
+        let picks = [pick(), pick(), pick()];
         if picks[0] == picks[1] || picks[0] == picks[2] || picks[1] == picks[2] {
             continue;
         }
-        let [a, b, c] = picks.map(|pick| matches.geometry(pick));
+        let [a, b, c] = [matches.geometry(picks[0]), matches.geometry(picks[1]), matches.geometry(picks[2])];
         p3p::solve(&[a.0, b.0, c.0], &[a.1, b.1, c.1], |pose| {
             if !stance.allows(&pose, SLACK) {
                 return;

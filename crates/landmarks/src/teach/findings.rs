@@ -87,7 +87,8 @@ pub fn check(
             });
         }
         let unreadable = drive.unreadable.iter().filter(|(id, _)| id.run == index);
-        Ok(RunFindings { warning: None,
+        Ok(RunFindings {
+            warning: None,
             camera: Some(bundle.rigs[index].camera),
             mount_height_known: source.calibration.mount.is_some(),
             unreadable: unreadable.map(|(id, cause)| (id.frame, cause.clone())).collect(),
