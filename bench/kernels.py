@@ -40,7 +40,7 @@ def kernels(bench: Bench) -> None:
         compare(f"HoG {size}", {"": partial(own, "hog", image=image), "OpenCV": peer}, bench.rounds)
 
     found = [sift.detectAndCompute(cv2.resize(image, (320, 240)), None)[1] for image in images]
-    seen = [(index, one / np.linalg.norm(one, axis=1, keepdims=True)) for index, one in enumerate(found) if one is not None]
+    seen = [(index, one / np.linalg.norm(one, axis=1, keepdims=True)) for index, one in enumerate(found) if np.size(one) > 1]
     vectors = np.concatenate([one for _, one in seen])
     vectors = np.ascontiguousarray(vectors[:: len(vectors) // 50_000 + 1])
     means = KMeans(1000, init="random", n_init=1, max_iter=12, tol=0, random_state=0)
@@ -55,9 +55,15 @@ def kernels(bench: Bench) -> None:
     words = np.sqrt([np.bincount(means.predict(one), minlength=1000) / len(one) for _, one in seen]).astype("f4")
     labels = np.array([index * 16 // len(images) for index, _ in seen], "f4")
     machines = [LinearSVC(C=cost, dual=True, tol=0.1) for cost in COSTS]
-    peer = partial(milliseconds, lambda: [machine.fit(words, labels) for machine in machines], 1)
-    measures = {"": partial(own, "svm", vectors=words, labels=labels, costs=np.array(COSTS, "f4")), "scikit-learn": peer}
-    compare(f"SVM, {len(words)} bags of 1000 words, 16 classes, 3 costs", measures, bench.rounds)
+    mixed = words @ np.random.default_rng(0).standard_normal((1000, 1024), "f4") / 32
+
+    def fit(rows: Any) -> object:
+        return [machine.fit(rows, labels) for machine in machines]
+
+    for name, rows in (("sparse bags of 1000 words", words), ("dense vectors of 1024 values", mixed)):
+        measures = {"": partial(own, "svm", vectors=rows, labels=labels, costs=np.array(COSTS, "f4"))}
+        measures["scikit-learn"] = partial(milliseconds, partial(fit, rows), 1)
+        compare(f"SVM, {len(rows)} {name}, 16 classes, 3 costs", measures, bench.rounds)
 
 
 def rosbags_ms(bag: Path) -> float:

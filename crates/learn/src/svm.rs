@@ -3,7 +3,7 @@
 
 use crate::dense::{Activation, Layer};
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch};
+use fearless_simd::{Level, dispatch, f32x16};
 use fearless_simd_macros::simd;
 use hereabouts_core::seeded;
 use rand::seq::SliceRandom;
@@ -12,6 +12,8 @@ use rayon::prelude::*;
 /// Descent stops when the projected gradients span less than this.
 const TOLERANCE: f32 = 0.1;
 const MAX_PASSES: usize = 300;
+/// Machines that visit the samples together, so that each is fetched from memory once for all of them.
+const TOGETHER: usize = 8;
 
 /// A vector and its class.
 pub type Sample<'a> = (&'a [f32], usize);
@@ -19,84 +21,118 @@ pub type Sample<'a> = (&'a [f32], usize);
 /// A layer that scores each class, for each of the `costs` of error. Rising costs are quickest, since each starts from
 /// the last. A class without samples scores about -1 everywhere.
 pub fn linear_svms(samples: &[Sample], classes: usize, costs: &[f32]) -> Vec<Layer> {
-    let width = samples.first().map_or(0, |sample| sample.0.len());
-    let machines = (0..classes).into_par_iter().with_max_len(1).map(|class| {
-        let mut machine = Machine { weights: vec![0.0; width], bias: 0.0, duals: vec![0.0; samples.len()] };
-        let solve = |&cost: &f32| {
-            dispatch!(Level::new(), simd => machine.descend(simd, samples, class, cost));
-            (machine.weights.clone(), machine.bias)
-        };
-        Vec::from_iter(costs.iter().map(solve))
-    });
-    let machines: Vec<Vec<(Vec<f32>, f32)>> = machines.collect();
-    let layer = |cost: usize| Layer {
-        weights: (0..width * classes).map(|index| machines[index % classes][cost].0[index / classes]).collect(),
-        biases: machines.iter().map(|machine| machine[cost].1).collect(),
-        activation: Activation::Linear,
+    let width = samples.iter().map(|sample| sample.0.len()).max().unwrap_or(0);
+    let squares = Vec::from_iter(samples.iter().map(|(vector, _)| vector.iter().map(|value| value * value).sum()));
+    let mut machines = Vec::from_iter((0..classes).map(|class| Machine::new(class, width, samples.len())));
+    let layer = |&cost: &f32| {
+        machines.par_chunks_mut(TOGETHER).for_each(|machines| {
+            dispatch!(Level::new(), simd => descend(simd, machines, samples, &squares, 0.5 / cost));
+        });
+        Layer {
+            weights: (0..width * classes)
+                .map(|index| machines[index % classes].weights[index / classes / 16].0[index / classes % 16])
+                .collect(),
+            biases: machines.iter().map(|machine| machine.bias).collect(),
+            activation: Activation::Linear,
+        }
     };
-    (0..costs.len()).map(layer).collect()
+    costs.iter().map(layer).collect()
 }
+
+/// `squares` holds each sample's squared length.
+#[simd]
+fn descend<S: Simd>(simd: S, machines: &mut [Machine], samples: &[Sample], squares: &[f32], softness: f32) {
+    let (mut order, random) = (Vec::from_iter(0..samples.len()), &mut seeded(0));
+    let mut unsettled = Vec::from_iter(machines);
+    unsettled.iter_mut().for_each(|machine| machine.recall_all());
+    for _ in 0..MAX_PASSES {
+        order.shuffle(random);
+        for &index in &order {
+            for machine in &mut unsettled {
+                if machine.active[index] {
+                    machine.visit(simd, index, samples[index], squares[index], softness);
+                }
+            }
+        }
+        unsettled.retain_mut(|machine| !machine.end_pass());
+        if unsettled.is_empty() {
+            return;
+        }
+    }
+}
+
+/// Aligned, since a store across two cache lines takes twice as long.
+#[derive(Clone, Copy, Default)]
+#[repr(align(64))]
+struct Block([f32; 16]);
 
 /// The bias is the weight of one more input that is always 1.
 struct Machine {
-    weights: Vec<f32>,
+    class: usize,
+    weights: Vec<Block>,
     bias: f32,
     duals: Vec<f32>,
+    /// The samples that have not been set aside, and whether this pass began with all of them.
+    active: Vec<bool>,
+    is_whole: bool,
+    /// The least and the greatest projected gradient of this pass, and the greatest of the last.
+    span: [f32; 2],
+    last_most: f32,
 }
 
 impl Machine {
-    #[simd]
-    fn descend<S: Simd>(&mut self, simd: S, samples: &[Sample], class: usize, cost: f32) {
-        let (softness, random) = (0.5 / cost, &mut seeded(class as u64));
-        let (mut active, mut last_most) = (Vec::from_iter(0..samples.len()), f32::INFINITY);
-        for _ in 0..MAX_PASSES {
-            active.shuffle(random);
-            let (mut least, mut most, mut kept) = (0.0f32, 0.0f32, 0);
-            let was_whole = active.len() == samples.len();
-            for place in 0..active.len() {
-                let index = active[place];
-                let ((vector, label), dual) = (samples[index], self.duals[index]);
-                let sign = if label == class { 1.0 } else { -1.0 };
-                let gradient = sign * (dot(simd, &self.weights, vector) + self.bias) - 1.0 + softness * dual;
-                // A sample well beyond the margin is set aside until the rest have settled.
-                if dual == 0.0 && gradient > last_most {
-                    continue;
-                }
-                (active[kept], kept) = (index, kept + 1);
-                if dual > 0.0 || gradient < 0.0 {
-                    (least, most) = (least.min(gradient), most.max(gradient));
-                    self.duals[index] = (dual - gradient / (dot(simd, vector, vector) + 1.0 + softness)).max(0.0);
-                    let step = sign * (self.duals[index] - dual);
-                    self.bias += step;
-                    for (weight, value) in self.weights.iter_mut().zip(vector) {
-                        *weight += step * value;
-                    }
-                }
+    fn new(class: usize, width: usize, samples: usize) -> Self {
+        let (weights, duals, active) =
+            (vec![Block::default(); width / 16 + 1], vec![0.0; samples], vec![true; samples]);
+        Self { class, weights, bias: 0.0, duals, active, is_whole: true, span: [0.0; 2], last_most: f32::INFINITY }
+    }
+
+    fn recall_all(&mut self) {
+        self.active.fill(true);
+        (self.is_whole, self.last_most) = (true, f32::INFINITY);
+    }
+
+    #[inline(always)]
+    fn visit<S: Simd>(&mut self, simd: S, index: usize, (vector, label): Sample, square: f32, softness: f32) {
+        let (dual, sign) = (self.duals[index], if label == self.class { 1.0 } else { -1.0 });
+        let gradient = sign * (dot(simd, &self.weights, vector) + self.bias) - 1.0 + softness * dual;
+        // A sample well beyond the margin is set aside until the rest have settled.
+        self.active[index] = dual > 0.0 || gradient <= self.last_most;
+        if dual > 0.0 || gradient < 0.0 {
+            self.span = [self.span[0].min(gradient), self.span[1].max(gradient)];
+            self.duals[index] = (dual - gradient / (square + 1.0 + softness)).max(0.0);
+            let step = sign * (self.duals[index] - dual);
+            self.bias += step;
+            let (blocks, rest) = vector.as_chunks();
+            for (Block(weights), values) in self.weights.iter_mut().zip(blocks) {
+                f32x16::load_array_ref(simd, values)
+                    .mul_add(step, f32x16::load_array_ref(simd, weights))
+                    .store_slice(weights);
             }
-            active.truncate(kept);
-            last_most = if most > 0.0 { most } else { f32::INFINITY };
-            if most - least < TOLERANCE {
-                if was_whole {
-                    return;
-                }
-                (active, last_most) = (Vec::from_iter(0..samples.len()), f32::INFINITY);
-            }
+            self.weights[blocks.len()].0.iter_mut().zip(rest).for_each(|(weight, value)| *weight += step * value);
         }
+    }
+
+    /// Whether it has settled.
+    fn end_pass(&mut self) -> bool {
+        let ([least, most], was_whole) = (std::mem::take(&mut self.span), std::mem::take(&mut self.is_whole));
+        self.last_most = if most > 0.0 { most } else { f32::INFINITY };
+        if most - least < TOLERANCE {
+            self.recall_all();
+        }
+        was_whole && most - least < TOLERANCE
     }
 }
 
 #[inline(always)]
-fn dot<S: Simd>(simd: S, left: &[f32], right: &[f32]) -> f32 {
-    let (lanes, mut sums) = (S::f32s::LEN, [S::f32s::splat(simd, 0.0); 4]);
-    let (lefts, rights) = (left.chunks_exact(4 * lanes), right.chunks_exact(4 * lanes));
-    let rest: f32 = lefts.remainder().iter().zip(rights.remainder()).map(|(a, b)| a * b).sum();
-    for (left, right) in lefts.zip(rights) {
-        for (vector, sum) in sums.iter_mut().enumerate() {
-            let part = vector * lanes..(vector + 1) * lanes;
-            *sum =
-                S::f32s::from_slice(simd, &left[part.clone()]).mul_add(S::f32s::from_slice(simd, &right[part]), *sum);
-        }
+fn dot<S: Simd>(simd: S, weights: &[Block], vector: &[f32]) -> f32 {
+    let ((blocks, rest), mut sums) = (vector.as_chunks::<16>(), [f32x16::splat(simd, 0.0); 4]);
+    for (Block(weights), values) in weights.iter().zip(blocks) {
+        // Taking the sums in turn keeps each from waiting for the last.
+        let sum = f32x16::load_array_ref(simd, weights).mul_add(f32x16::load_array_ref(simd, values), sums[0]);
+        sums = [sums[1], sums[2], sums[3], sum];
     }
+    let rest: f32 = weights[blocks.len()].0.iter().zip(rest).map(|(weight, value)| weight * value).sum();
     (sums[0] + sums[1] + (sums[2] + sums[3])).reduce_sum() + rest
 }
 

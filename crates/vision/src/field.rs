@@ -50,36 +50,57 @@ impl Field {
     pub fn filter_from<S: Simd>(&mut self, simd: S, source: &Field, across: &[f32], down: &[f32]) {
         self.reshape(source.size);
         let (Size { width, height }, stride, reach) = (self.size, self.stride, across.len() / 2);
-        let (mut padded, mut starts) = (vec![0.0; stride + 2 * reach], vec![0; down.len()]);
-        let shifts = Vec::from_iter(0..across.len());
-        for y in 0..height {
+        let (mut padded, mut starts) = ([(); 2].map(|()| vec![0.0; stride + 2 * reach]), vec![0; down.len() + 1]);
+        let (shifts, single) = (Vec::from_iter(0..across.len()), across.as_chunks::<1>().0);
+        // Two rows at a time, which read nearly the same rows of the source.
+        let paired =
+            Vec::from_iter(down.iter().chain([&0.0]).zip([&0.0].into_iter().chain(down)).map(|(&a, &b)| [a, b]));
+        for y in (0..height).step_by(2) {
             for (tap, start) in starts.iter_mut().enumerate() {
                 *start = mirrored((y + tap) as isize - (down.len() / 2) as isize, height) * stride;
             }
-            weighted_sum(simd, &source.values, &starts, down, &mut padded[reach..][..stride]);
-            for outside in (-(reach as isize)..0).chain(width as isize..(width + reach) as isize) {
-                padded[(outside + reach as isize) as usize] = padded[reach + mirrored(outside, width)];
+            weighted_sums(
+                simd,
+                &source.values,
+                &starts,
+                &paired,
+                padded.each_mut().map(|row| &mut row[reach..][..stride]),
+            );
+            for (padded, y) in padded.iter_mut().zip(y..height) {
+                for outside in (-(reach as isize)..0).chain(width as isize..(width + reach) as isize) {
+                    padded[(outside + reach as isize) as usize] = padded[reach + mirrored(outside, width)];
+                }
+                weighted_sums(simd, padded, &shifts, single, [&mut self.values[y * stride..][..stride]]);
             }
-            weighted_sum(simd, &padded, &shifts, across, &mut self.values[y * stride..][..stride]);
         }
     }
 }
 
-/// The sum of the rows of `values` that begin at `starts`, each times its weight.
+/// For each of `outs`, the sum of the rows of `values` that begin at `starts`, each times its weight.
 #[inline(always)]
-fn weighted_sum<S: Simd>(simd: S, values: &[f32], starts: &[usize], weights: &[f32], out: &mut [f32]) {
+fn weighted_sums<S: Simd, const N: usize>(
+    simd: S,
+    values: &[f32],
+    starts: &[usize],
+    weights: &[[f32; N]],
+    mut outs: [&mut [f32]; N],
+) {
     let lanes = S::f32s::LEN;
-    for (block, out) in out.chunks_exact_mut(TOGETHER * lanes).enumerate() {
-        let mut sums = [S::f32s::splat(simd, 0.0); TOGETHER];
-        for (&start, &weight) in starts.iter().zip(weights) {
-            let (values, weight) =
-                (&values[start + block * out.len()..][..TOGETHER * lanes], S::f32s::splat(simd, weight));
-            for (vector, sum) in sums.iter_mut().enumerate() {
-                *sum = load_f32(simd, values, vector * lanes).mul_add(weight, *sum);
+    for left in (0..outs[0].len()).step_by(TOGETHER * lanes) {
+        let mut sums = [[S::f32s::splat(simd, 0.0); TOGETHER]; N];
+        for (&start, weights) in starts.iter().zip(weights) {
+            let values = &values[start + left..][..TOGETHER * lanes];
+            for vector in 0..TOGETHER {
+                let value = load_f32(simd, values, vector * lanes);
+                for (sums, &weight) in sums.iter_mut().zip(weights) {
+                    sums[vector] = value.mul_add(weight, sums[vector]);
+                }
             }
         }
-        for (sum, out) in sums.into_iter().zip(out.chunks_exact_mut(lanes)) {
-            sum.store_slice(out);
+        for (sums, out) in sums.into_iter().zip(&mut outs) {
+            for (sum, out) in sums.into_iter().zip(out[left..][..TOGETHER * lanes].chunks_exact_mut(lanes)) {
+                sum.store_slice(out);
+            }
         }
     }
 }

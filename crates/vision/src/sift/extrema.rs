@@ -51,19 +51,19 @@ fn candidates<S: Simd>(simd: S, octave: &Octave, layer: usize, at: usize) -> u64
     let centre = load_f32(simd, &octave[layer + 1].values, at) - load_f32(simd, &octave[layer].values, at);
     let (size, sign) = (centre.abs(), S::f32s::splat(simd, 1.0).copysign(centre));
     let mut alive = size.simd_gt(S::f32s::splat(simd, LEAST_SAMPLE));
+    // The row's own neighbours rule out most lanes, and the layer's nearly all the rest.
+    let stride = octave[0].stride;
     for layer in [layer, layer - 1, layer + 1] {
-        if !alive.any_true() {
-            return 0;
-        }
-        let mut most = size;
-        for row in [at - octave[0].stride, at, at + octave[0].stride] {
+        for row in [at, at - stride, at + stride] {
+            if !alive.any_true() {
+                return 0;
+            }
             let lower = &octave[layer].values[row - 1..][..S::f32s::LEN + 2];
             let upper = &octave[layer + 1].values[row - 1..][..S::f32s::LEN + 2];
             for x in 0..3 {
-                most = most.max((load_f32(simd, upper, x) - load_f32(simd, lower, x)) * sign);
+                alive &= size.simd_ge((load_f32(simd, upper, x) - load_f32(simd, lower, x)) * sign);
             }
         }
-        alive &= size.simd_ge(most);
     }
     alive.to_bitmask()
 }
