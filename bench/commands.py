@@ -19,7 +19,9 @@ def teach(bench: Bench) -> None:
     site = bench.folder / "site.map"
     runs = [[ours("teach", bench.teach, "-o", site, threads=count) for count in (1, 2)] for _ in range(bench.rounds)]
     one, two = (statistics.median(pair[index].seconds for pair in runs) for index in (0, 1))
-    print(f"teach: {one:.2f} s, {runs[0][0].peak_mb:.0f} MB, map {site.stat().st_size / 1e6:.2f} MB; two threads {two:.2f} s")
+    print(
+        f"teach: {one:.2f} s, {runs[0][0].peak_mb:.0f} MB, map {site.stat().st_size / 1e6:.2f} MB; two threads {two:.2f} s"
+    )
     with tempfile.TemporaryDirectory() as scratch:
         peer = timed(sys.executable, PIPELINE / "colmap_peer.py", bench.teach, Path(scratch, "model")).seconds
     print(f"teach: COLMAP {peer:.0f} s ({peer / one:.1f} times)", flush=True)
@@ -46,12 +48,13 @@ def locate(bench: Bench) -> None:
         median, high = statistics.median(each), statistics.quantiles(each, n=100)[98]
         print(f"  in Rust: median {median:.2f} ms, 99th percentile {high:.2f} ms ({high / median:.1f} times)")
     cold = [ours("locate", site, images_of(bench.queries[0])[0]) for _ in range(bench.rounds)]
-    print(f"one image from a cold start: {1000 * statistics.median(run.seconds for run in cold):.0f} ms, {cold[0].peak_mb:.0f} MB")
+    print(
+        f"one image from a cold start: {1000 * statistics.median(run.seconds for run in cold):.0f} ms, {cold[0].peak_mb:.0f} MB"
+    )
 
 
 def python(bench: Bench) -> None:
     import cv2
-
     import hereabouts
 
     site, run = bench.site_map(), bench.queries[0]
@@ -67,7 +70,9 @@ def python(bench: Bench) -> None:
         return float(statistics.mean(probe("locate", site, run, 1)[key]))
 
     paths = images_of(run)
-    grey, colour = ([cv2.imread(str(path), kind) for path in paths] for kind in (cv2.IMREAD_GRAYSCALE, cv2.IMREAD_COLOR))
+    grey, colour = (
+        [cv2.imread(str(path), kind) for path in paths] for kind in (cv2.IMREAD_GRAYSCALE, cv2.IMREAD_COLOR)
+    )
     for key, images, channels in (("encoded_ms", paths, None), ("grey_ms", grey, "grey"), ("rgb_ms", colour, "bgr")):
         measures = {"Rust": partial(rust, key), "Python": partial(own, images, channels)}
         compare(f"locate {channels or 'files'} in Rust", measures, bench.rounds)
@@ -75,7 +80,20 @@ def python(bench: Bench) -> None:
 
 def methods(bench: Bench) -> None:
     site, run = bench.folder / "method.map", bench.queries[0]
-    for method in "landmarks hsv hog da-gray da-hsv da-hsv-sift vlad bow-sift bow-surf houp cnn cnn-finetune".split():
+    for method in [
+        "landmarks",
+        "hsv",
+        "hog",
+        "da-gray",
+        "da-hsv",
+        "da-hsv-sift",
+        "vlad",
+        "bow-sift",
+        "bow-surf",
+        "houp",
+        "cnn",
+        "cnn-finetune",
+    ]:
         taught = ours("teach", bench.teach, "-o", site, "--method", method, threads=2)
         found = probe("locate", site, run, 1)
         encoded, decoded = (statistics.median(found[key]) for key in ("encoded_ms", "rgb_ms"))
@@ -84,7 +102,10 @@ def methods(bench: Bench) -> None:
         for line in ours("evaluate", site, *bench.queries, "--json", threads=2).printed.splitlines():
             score = json.loads(line)
             counts = {"answered": score["answered"], "10 cm": score["within"][1]["frames"], "wrong": score["wrong"]}
-            shares = [f"{name} {100 * count / score['frames']:.1f}%" for name, count in (counts | {"room": score["room_right"]}).items()]
+            shares = [
+                f"{name} {100 * count / score['frames']:.1f}%"
+                for name, count in (counts | {"room": score["room_right"]}).items()
+            ]
             print(f"  {Path(score['run']).parent.name}: {', '.join(shares)}", flush=True)
 
 

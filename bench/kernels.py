@@ -20,8 +20,10 @@ def own(kernel: str, *words: object, **arrays: Any) -> float:
 def opencv_hog(image: Any) -> Any:
     """The finest level of the same pyramid. The coarser ones are sums of it, and cost nothing."""
     size = 8, 8
-    magnitude, angle = cv2.cartToPolar(cv2.Sobel(image, cv2.CV_32F, 1, 0, ksize=1), cv2.Sobel(image, cv2.CV_32F, 0, 1, ksize=1))
-    bins = cv2.convertScaleAbs(angle, alpha=8 / np.pi) & 7
+    magnitude, angle = cv2.cartToPolar(
+        cv2.Sobel(image, cv2.CV_32F, 1, 0, ksize=1), cv2.Sobel(image, cv2.CV_32F, 0, 1, ksize=1)
+    )
+    bins = OPENCV.convertScaleAbs(angle, alpha=8 / np.pi) & 7
     return [cv2.resize(magnitude * (bins == one), size, interpolation=cv2.INTER_AREA) for one in range(8)]
 
 
@@ -40,7 +42,9 @@ def kernels(bench: Bench) -> None:
         compare(f"HoG {size}", {"": partial(own, "hog", image=image), "OpenCV": peer}, bench.rounds)
 
     found = [sift.detectAndCompute(cv2.resize(image, (320, 240)), None)[1] for image in images]
-    seen = [(index, one / np.linalg.norm(one, axis=1, keepdims=True)) for index, one in enumerate(found) if np.size(one) > 1]
+    seen = [
+        (index, one / np.linalg.norm(one, axis=1, keepdims=True)) for index, one in enumerate(found) if np.size(one) > 1
+    ]
     vectors = np.concatenate([one for _, one in seen])
     vectors = np.ascontiguousarray(vectors[:: len(vectors) // 50_000 + 1])
     means = KMeans(1000, init="random", n_init=1, max_iter=12, tol=0, random_state=0)
@@ -48,7 +52,9 @@ def kernels(bench: Bench) -> None:
     measures = {
         "": partial(own, "kmeans", 1000, vectors=vectors),
         "scikit-learn": partial(milliseconds, partial(means.fit, vectors), 1),
-        "OpenCV": partial(milliseconds, partial(OPENCV.kmeans, vectors, 1000, None, until, 1, cv2.KMEANS_RANDOM_CENTERS), 1),
+        "OpenCV": partial(
+            milliseconds, partial(OPENCV.kmeans, vectors, 1000, None, until, 1, cv2.KMEANS_RANDOM_CENTERS), 1
+        ),
     }
     compare(f"k-means, {len(vectors)} x 128, 1000 centres, 12 rounds", measures, 1)
 
@@ -79,4 +85,6 @@ def rosbags_ms(bag: Path) -> float:
 
 def bags(bench: Bench) -> None:
     for bag in bench.bags:
-        compare(f"reading {bag.name}", {"": partial(own, "bag", bag), "rosbags": partial(rosbags_ms, bag)}, bench.rounds)
+        compare(
+            f"reading {bag.name}", {"": partial(own, "bag", bag), "rosbags": partial(rosbags_ms, bag)}, bench.rounds
+        )

@@ -51,7 +51,9 @@ def networks(bench: Bench) -> None:
     options.intra_op_num_threads = 1
     for backbone, name in BACKBONES.items():
         model, images = timm.create_model(name, pretrained=True, num_classes=0).eval(), picture[None] / 255
-        torch.onnx.export(model, (torch.from_numpy(images),), bench.folder / "model.onnx", input_names=["x"], dynamo=False)
+        torch.onnx.export(
+            model, (torch.from_numpy(images),), bench.folder / "model.onnx", input_names=["x"], dynamo=False
+        )
         session = onnxruntime.InferenceSession(bench.folder / "model.onnx", options)
         with torch.inference_mode():
             measures = {

@@ -19,8 +19,13 @@ def measure(bench: Bench, cases: dict[str, tuple[str, int]]) -> None:
         taught = ours("teach", tour, "-o", site)
         score = json.loads(ours("evaluate", site, test, "--json").printed)
         each = statistics.median(probe("locate", site, test, 1)["grey_ms"])
-        print(f"{name}: teach {len(images_of(tour))} frames in {taught.seconds:.1f} s, {taught.peak_mb:.0f} MB;", end=" ")
-        print(f"map {site.stat().st_size / 1e6:.1f} MB; {100 * score['within'][1]['frames'] / score['frames']:.1f}%", end=" ")
+        print(
+            f"{name}: teach {len(images_of(tour))} frames in {taught.seconds:.1f} s, {taught.peak_mb:.0f} MB;", end=" "
+        )
+        print(
+            f"map {site.stat().st_size / 1e6:.1f} MB; {100 * score['within'][1]['frames'] / score['frames']:.1f}%",
+            end=" ",
+        )
         print(f"within 10 cm, {score['wrong']} wrong; {each:.2f} ms from decoded pixels", flush=True)
         located[name] = partial(frame_ms, "locate", site, test)
     for name, took in in_turns(located, bench.rounds).items():
@@ -33,4 +38,10 @@ def sizes(bench: Bench) -> None:
 
 
 def sites(bench: Bench) -> None:
-    measure(bench, {f"{rooms} rooms": (f"building --seed 7 --room-count {rooms}", frames) for rooms, frames in ((7, 1600), (70, 16000))})
+    measure(
+        bench,
+        {
+            f"{rooms} rooms": (f"building --seed 7 --room-count {rooms}", frames)
+            for rooms, frames in ((7, 1600), (70, 16000))
+        },
+    )

@@ -13,7 +13,9 @@ from harness import Bench, simulated
 def ros(bench: Bench) -> None:
     folder, site = Path(__file__).parents[1] / "peers/ros", bench.site_map()
     for options in ([], ["--raw", "--reliable"]):
-        subprocess.run([folder / "run", sys.executable, folder / "replay.py", site, bench.queries[0], *options], check=True)
+        subprocess.run(
+            [folder / "run", sys.executable, folder / "replay.py", site, bench.queries[0], *options], check=True
+        )
 
 
 def main() -> None:
@@ -37,7 +39,9 @@ def main() -> None:
         parser.error("--teach and --query go together")
     args.folder.mkdir(parents=True, exist_ok=True)
     queries = args.query or [simulated(args.folder, f"flat --drive test --light {light}") for light in ("day", "night")]
-    bench = Bench(args.folder, args.teach or simulated(args.folder, "flat --poses lidar"), queries, args.bag, args.rounds)
+    bench = Bench(
+        args.folder, args.teach or simulated(args.folder, "flat --poses lidar"), queries, args.bag, args.rounds
+    )
     for part in parts:
         if part.__name__ in (args.only or [part.__name__]):
             part(bench)

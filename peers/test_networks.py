@@ -35,7 +35,9 @@ def test_vgg_f_from_a_matconvnet_file_of_random_weights_is_pytorch_s(tmp_path):
         biases = random.standard_normal(outputs, "f4")
         weights = np.array([filters, biases, None], object)[:2]
         layers += [{"name": name, "type": "conv", "weights": weights}, {"name": "relu", "type": "relu"}]
-        value = steps.conv2d(value, torch.tensor(filters).permute(3, 2, 0, 1), torch.tensor(biases), stride, padding).relu()
+        value = steps.conv2d(
+            value, torch.tensor(filters).permute(3, 2, 0, 1), torch.tensor(biases), stride, padding
+        ).relu()
         if name in ("conv1", "conv2"):
             layers.append({"name": f"norm{name[-1]}", "type": "lrn", "param": [5, 2, 1e-4, 0.75]})
             # PyTorch divides alpha by the window, and MatConvNet does not.

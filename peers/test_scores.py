@@ -23,16 +23,27 @@ def rows(text):
 @pytest.fixture(scope="module")
 def runs(tmp_path_factory):
     folder = tmp_path_factory.mktemp("flat")
-    return [simulated(folder, f"flat --size 320x240 {options}") for options in ("--rate 2", "--drive test --light night")]
+    return [
+        simulated(folder, f"flat --size 320x240 {options}") for options in ("--rate 2", "--drive test --light night")
+    ]
 
 
 def test_room_measures_are_scikit_learn_s(runs, tmp_path):
     (tour, test), site = runs, tmp_path / "site.map"
     ours("teach", tour, "-o", site, "--method", "vlad", threads=2)
-    truth, named = ([row["room"] for row in rows(text)] for text in ((test / "frames.csv").read_text(), ours("locate", site, test).printed))
+    truth, named = (
+        [row["room"] for row in rows(text)]
+        for text in ((test / "frames.csv").read_text(), ours("locate", site, test).printed)
+    )
     score = json.loads(ours("evaluate", site, test, "--json").printed)["rooms"]
-    macro = metrics.precision_recall_fscore_support(truth, named, labels=score["rooms"], average="macro", zero_division=0)
-    expected = [metrics.accuracy_score(truth, named), metrics.recall_score(truth, named, labels=sorted(set(truth)), average="macro"), *macro[:3]]
+    macro = metrics.precision_recall_fscore_support(
+        truth, named, labels=score["rooms"], average="macro", zero_division=0
+    )
+    expected = [
+        metrics.accuracy_score(truth, named),
+        metrics.recall_score(truth, named, labels=sorted(set(truth)), average="macro"),
+        *macro[:3],
+    ]
     assert [score[key] for key in ("accuracy", "mean_diagonal", "precision", "recall", "f1")] == pytest.approx(expected)
     assert score["confusion"] == metrics.confusion_matrix(truth, named, labels=[*score["rooms"], ""])[:-1].tolist()
     assert 0.2 < score["accuracy"] < 1

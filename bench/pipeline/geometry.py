@@ -1,4 +1,5 @@
 """Cameras, triangulation and bundle adjustment. Image points are undistorted and divided by the focal length."""
+
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -50,15 +51,21 @@ class Observations:
 
     def keep(self, mask: Array) -> "Observations":
         renumbered = np.unique(self.landmark[mask], return_inverse=True)[1]
-        return Observations(self.frame[mask], renumbered, self.point[mask], self.px_per_unit[mask], self.descriptor[mask])
+        return Observations(
+            self.frame[mask], renumbered, self.point[mask], self.px_per_unit[mask], self.descriptor[mask]
+        )
 
     def per_landmark(self, values: Array) -> Array:
         flat = values.reshape(len(values), -1)
-        return (sparse.csr_matrix((np.ones(len(flat), flat.dtype), (self.landmark, np.arange(len(flat))))) @ flat).reshape(-1, *values.shape[1:])
+        return (
+            sparse.csr_matrix((np.ones(len(flat), flat.dtype), (self.landmark, np.arange(len(flat))))) @ flat
+        ).reshape(-1, *values.shape[1:])
 
     def residuals(self, rotations: Array, centres: Array, landmarks: Array) -> tuple[Array, Array]:
         in_camera = np.einsum("nji,nj->ni", rotations[self.frame], landmarks[self.landmark] - centres[self.frame])
-        return (in_camera[:, :2] / np.maximum(in_camera[:, 2:], 1e-3) - self.point) * self.px_per_unit[:, None], in_camera
+        return (in_camera[:, :2] / np.maximum(in_camera[:, 2:], 1e-3) - self.point) * self.px_per_unit[
+            :, None
+        ], in_camera
 
 
 def rays(points: Array) -> Array:
@@ -90,18 +97,26 @@ def blocks(data: Array, column: Array, width: int) -> Array:
     return sparse.bsr_matrix((data, column, np.arange(len(data) + 1)), (data.shape[1] * len(data), width))
 
 
-def adjust(seen: Observations, rotations: Array, centres: Array, landmarks: Array, prior: Array, cauchy_px: float) -> Array:
+def adjust(
+    seen: Observations, rotations: Array, centres: Array, landmarks: Array, prior: Array, cauchy_px: float
+) -> Array:
     """One Gauss-Newton step over cameras and landmarks, each camera tied to its recorded pose."""
     residual, q = seen.residuals(rotations, centres, landmarks)
     weight = (q[:, 2] > 0.1) / np.sqrt(1 + (residual**2).sum(1) / cauchy_px**2)
     depth = np.maximum(q[:, 2:], 0.1)
     projection = np.concatenate([np.broadcast_to(np.eye(2), (len(q), 2, 2)), (-q[:, :2] / depth)[..., None]], 2)
-    by_landmark = (projection * (weight * seen.px_per_unit / depth[:, 0])[:, None, None]) @ rotations[seen.frame].transpose(0, 2, 1)
+    by_landmark = (projection * (weight * seen.px_per_unit / depth[:, 0])[:, None, None]) @ rotations[
+        seen.frame
+    ].transpose(0, 2, 1)
     lever = landmarks[seen.landmark] - centres[seen.frame]
     by_camera = np.concatenate([np.cross(by_landmark, lever[:, None]), -by_landmark], 2)
     a, b = blocks(by_camera, seen.frame, 6 * len(centres)), blocks(by_landmark, seen.landmark, landmarks.size)
     v = seen.per_landmark(by_landmark.transpose(0, 2, 1) @ by_landmark)
-    v_inverse = blocks(np.linalg.inv(v + np.eye(3) * (1 + 1e-5 * np.einsum("nii->n", v))[:, None, None]), np.arange(len(v)), landmarks.size)
+    v_inverse = blocks(
+        np.linalg.inv(v + np.eye(3) * (1 + 1e-5 * np.einsum("nii->n", v))[:, None, None]),
+        np.arange(len(v)),
+        landmarks.size,
+    )
     stiffness = np.tile(np.array(POSE_DEVIATIONS) ** -2.0, len(centres))
     drift = np.c_[Rotation.from_matrix(rotations @ prior[0].transpose(0, 2, 1)).as_rotvec(), centres - prior[1]].ravel()
     r, w = (residual * weight[:, None]).ravel(), a.T @ b

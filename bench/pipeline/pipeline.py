@@ -59,7 +59,9 @@ def verified(points: Array, descriptors: Array, poses: Array, cameras: Array, fo
         found = match(descriptors[i], descriptors[j], 0.9)
         if len(found) < MIN_INLIERS:
             continue
-        inliers = cv2.findEssentialMat(points[i][found[:, 0]], points[j][found[:, 1]], np.eye(3), cv2.USAC_FAST, 0.99, 1.5 / focal, 200)[1]
+        inliers = cv2.findEssentialMat(
+            points[i][found[:, 0]], points[j][found[:, 1]], np.eye(3), cv2.USAC_FAST, 0.99, 1.5 / focal, 200
+        )[1]
         if inliers is None or inliers.sum() < MIN_INLIERS:
             continue
         found, baseline = found[inliers.ravel() > 0], centres[j] - centres[i]
@@ -96,7 +98,7 @@ def thin(visible: Array) -> Array:
     """Longest tracks first, until each frame sees enough landmarks."""
     cover, kept = np.zeros(visible.shape[0], int), []
     for landmark in np.argsort(-np.diff(visible.indptr)):
-        frames = visible.indices[visible.indptr[landmark]:visible.indptr[landmark + 1]]
+        frames = visible.indices[visible.indptr[landmark] : visible.indptr[landmark + 1]]
         if (cover[frames] < LANDMARKS_PER_FRAME).mean() > 0.3:
             kept.append(landmark)
             cover[frames] += 1
@@ -114,7 +116,9 @@ def teach(run: Path, kind: str) -> dict[str, Any]:
     keypoints, descriptors = zip(*(extract(kind, run / row["image"]) for row in rows))
     points, prior = [rig.undistort(k) for k in keypoints], rig.cameras(poses)
     frame, track = tracks([len(p) for p in points], verified(points, descriptors, poses, prior, focal))
-    everything = Observations(frame, track, np.concatenate(points), np.full(len(frame), focal), np.concatenate(descriptors))
+    everything = Observations(
+        frame, track, np.concatenate(points), np.full(len(frame), focal), np.concatenate(descriptors)
+    )
     tracked = everything.keep(np.bincount(track)[track] >= 3)
     rotations, centres = prior
     for limit_px, cauchy_px in ((25 * focal / 520, 8 * focal / 520), (10 * focal / 520, 3 * focal / 520), (4, 1)):
@@ -122,7 +126,9 @@ def teach(run: Path, kind: str) -> dict[str, Any]:
         for _ in range(2):
             rotations, centres, landmarks = adjust(seen, rotations, centres, landmarks, prior, max(cauchy_px, 0.7))
     landmarks, seen = triangulate(tracked, rotations, centres, 2.5)
-    visible = sparse.csc_matrix((np.ones(len(seen.frame), bool), (seen.frame, seen.landmark)), (len(rows), len(landmarks)))
+    visible = sparse.csc_matrix(
+        (np.ones(len(seen.frame), bool), (seen.frame, seen.landmark)), (len(rows), len(landmarks))
+    )
     kept, looks = thin(visible), unit(seen.per_landmark(seen.descriptor))
     mean, sample = looks.mean(0), everything.descriptor[::12]
     _, spread, axes = np.linalg.svd(looks[::5] - mean, full_matrices=False)
@@ -131,12 +137,25 @@ def teach(run: Path, kind: str) -> dict[str, Any]:
     words = kmeans2(((sample - mean) @ axes)[:, :DESCRIPTOR_WIDTH], WORDS, minit="points", seed=0)[0]
     scenes = np.stack([vlad(((d - mean) @ axes)[:, :DESCRIPTOR_WIDTH], words) for d in descriptors])
     scene_mean = scenes.mean(0)
-    energy, basis = (part[..., -GLOBAL_WIDTH:] for part in np.linalg.eigh((scenes - scene_mean) @ (scenes - scene_mean).T))
+    energy, basis = (
+        part[..., -GLOBAL_WIDTH:] for part in np.linalg.eigh((scenes - scene_mean) @ (scenes - scene_mean).T)
+    )
     scene_axes = (scenes - scene_mean).T @ basis / energy**0.75
-    return dict(kind=kind, mean=mean, axes=axes, whiten=whiten, words=words, scene_mean=scene_mean, scene_axes=scene_axes,
-                scenes=unit((scenes - scene_mean) @ scene_axes), landmarks=landmarks[kept].astype("f4"),
-                looks=unit((looks[kept] - mean) @ axes * whiten), visible=visible[:, kept].tocsr(),
-                poses=poses, rooms=[row.get("room", "") for row in rows])
+    return {
+        "kind": kind,
+        "mean": mean,
+        "axes": axes,
+        "whiten": whiten,
+        "words": words,
+        "scene_mean": scene_mean,
+        "scene_axes": scene_axes,
+        "scenes": unit((scenes - scene_mean) @ scene_axes),
+        "landmarks": landmarks[kept].astype("f4"),
+        "looks": unit((looks[kept] - mean) @ axes * whiten),
+        "visible": visible[:, kept].tocsr(),
+        "poses": poses,
+        "rooms": [row.get("room", "") for row in rows],
+    }
 
 
 def locate(site: dict[str, Any], rig: Rig, image: Path) -> tuple[object, ...]:
@@ -154,9 +173,12 @@ def locate(site: dict[str, Any], rig: Rig, image: Path) -> tuple[object, ...]:
     found = match(unit(projected * site["whiten"]), site["looks"][nearby], 0.95, same_place)
     if len(found) >= MIN_INLIERS:
         pose, info = poselib.estimate_absolute_pose(
-            rig.undistort(keypoints[found[:, 0]]) * focal, xyz[found[:, 1]].astype(float),
+            rig.undistort(keypoints[found[:, 0]]) * focal,
+            xyz[found[:, 1]].astype(float),
             {"model": "SIMPLE_PINHOLE", "width": 1, "height": 1, "params": [focal, 0, 0]},
-            {"max_reproj_error": max(4 * focal / 520, 2), "min_iterations": 50, "max_iterations": 3000}, {})
+            {"max_reproj_error": max(4 * focal / 520, 2), "min_iterations": 50, "max_iterations": 3000},
+            {},
+        )
         x, y, yaw, height, tilt = rig.base(pose.R.T, -pose.R.T @ pose.t)
         if info["num_inliers"] >= MIN_INLIERS and abs(height) < 0.15 and tilt < 0.3:
             return x, y, yaw, site["rooms"][np.linalg.norm(site["poses"][:, :2] - (x, y), axis=1).argmin()]

@@ -33,7 +33,13 @@ Image = message("sensor_msgs/Image", **SIZE, encoding=str, is_bigendian=uint8, s
 Compressed = message("sensor_msgs/CompressedImage", header=Header, format=str, data=of(sequence, uint8))
 MATRICES = {"k": of(array, float64, 9), "r": of(array, float64, 9), "p": of(array, float64, 12)}
 Info = message(
-    "sensor_msgs/CameraInfo", **SIZE, model=str, d=of(sequence, float64), **MATRICES, roi=of(array, uint32, 6), rect=bool
+    "sensor_msgs/CameraInfo",
+    **SIZE,
+    model=str,
+    d=of(sequence, float64),
+    **MATRICES,
+    roi=of(array, uint32, 6),
+    rect=bool,
 )
 Clock = message("rosgraph_msgs/Clock", sec=int32, nanosec=uint32)
 Text = message("std_msgs/String", data=str)
@@ -113,7 +119,9 @@ class Robot:
     def send_info(self, seconds: float) -> None:
         names = ("distortion_coefficients", "camera_matrix", "rectification_matrix", "projection_matrix")
         size = self.drive.camera["image_height"], self.drive.camera["image_width"]
-        self.info.write(Info(header(seconds, "optical"), *size, "plumb_bob", *map(self.drive.matrix, names), [0] * 6, False))
+        self.info.write(
+            Info(header(seconds, "optical"), *size, "plumb_bob", *map(self.drive.matrix, names), [0] * 6, False)
+        )
 
     def send(self, shot: Shot, picture: Any) -> None:
         self.send_odometry(seconds_of(picture), shot.odometry)

@@ -163,7 +163,9 @@ def test_a_hint_gives_a_pose_from_the_first_image_only_if_it_is_right(start):
     assert until(hints.get_matched_subscriptions)
     time.sleep(0.5)
     for off_m, count in ((30, 0), (0.2, 1)):
-        hints.write(dds.Pose(header(0, "map"), (shot.truth[0] + off_m, shot.truth[1], 0), about(2, shot.truth[2]), [0] * 36))
+        hints.write(
+            dds.Pose(header(0, "map"), (shot.truth[0] + off_m, shot.truth[1], 0), about(2, shot.truth[2]), [0] * 36)
+        )
         time.sleep(0.3)
         assert len(play(robot, [shot], shift=off_m % 1)) == count
 

@@ -32,7 +32,9 @@ def picture(image: Image, channels: Channels | None) -> object:
             raise TypeError(f"an image is a path, a file's bytes or a NumPy array, not {type(image).__name__}")
         return image
     if channels not in LAYOUTS:
-        raise ValueError(f"say what an array's channels are: one of {', '.join(map(repr, LAYOUTS))}; OpenCV's are 'bgr'")
+        raise ValueError(
+            f"say what an array's channels are: one of {', '.join(map(repr, LAYOUTS))}; OpenCV's are 'bgr'"
+        )
     if image.dtype != np.uint8:
         raise TypeError(f"an image's array must hold uint8, not {image.dtype}")
     encoding, shapes = LAYOUTS[channels]
@@ -48,7 +50,9 @@ def options(**given: object) -> str:
     def plain(value: Any) -> object:
         return value.item() if isinstance(value, np.generic) else os.fspath(value)
 
-    return json.dumps({name: value for name, value in given.items() if value is not None}, default=plain, allow_nan=False)
+    return json.dumps(
+        {name: value for name, value in given.items() if value is not None}, default=plain, allow_nan=False
+    )
 
 
 def warn(messages: Iterable[str]) -> None:

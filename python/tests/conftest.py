@@ -1,6 +1,5 @@
-import pytest
-
 import hereabouts as hb
+import pytest
 
 
 @pytest.fixture(scope="session")

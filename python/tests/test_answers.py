@@ -1,10 +1,9 @@
 import math
 from concurrent.futures import ThreadPoolExecutor
 
+import hereabouts as hb
 import numpy as np
 import pytest
-
-import hereabouts as hb
 
 
 def test_a_saved_map_locates_files_and_their_bytes(site, run, folder, tmp_path):
@@ -41,7 +40,11 @@ def test_every_layout_and_stride_gives_the_same_pose(site, run):
 def test_what_cannot_be_located_is_refused_with_a_reason(site, tmp_path):
     locate = hb.Locator(site).locate
     missing = locate(tmp_path / "no.jpg")
-    assert (missing.status, missing.pose, missing.covariance) == ("unreadable", None, None) and "No such" in missing.reason
+    assert (missing.status, missing.pose, missing.covariance) == (
+        "unreadable",
+        None,
+        None,
+    ) and "No such" in missing.reason
     assert locate(np.zeros((240, 320), np.uint8), "grey").status == "featureless"
     assert locate(np.zeros((50, 320), np.uint8), "grey").status == "wrong_size"
     assert locate(np.zeros((0, 0), np.uint8), "grey").status == "unreadable"

@@ -4,10 +4,9 @@ import shutil
 import threading
 from pathlib import Path
 
+import hereabouts as hb
 import numpy as np
 import pytest
-
-import hereabouts as hb
 
 
 def test_arrays_teach_without_a_calibration_and_report_progress(folder, run, tmp_path):
@@ -16,13 +15,17 @@ def test_arrays_teach_without_a_calibration_and_report_progress(folder, run, tmp
     site = hb.teach(hb.Run.from_images(images, "rgb", poses=poses), progress=lambda *stage: stages.append(stage))
     score = hb.evaluate(site, run, report=tmp_path / "report.html", threads=1)
     assert score["within"][1]["frames"] >= 36 and score["wrong"] == 0 and (tmp_path / "report.html").exists()
-    assert set(score) == set(hb.Evaluation.__annotations__) and set(score["rooms"]) == set(hb.evaluation.RoomScores.__annotations__)
+    assert set(score) == set(hb.Evaluation.__annotations__) and set(score["rooms"]) == set(
+        hb.evaluation.RoomScores.__annotations__
+    )
     assert stages and all(done <= steps for _, done, steps in stages) and site.teaching["quality"]["agreeing"] > 100
 
 
 def test_settings_reach_the_method(run):
     rooms = ["first"] * 20 + ["=1+1"] * 20
-    site = hb.teach(hb.Run.from_images(map(run.image, range(40)), "rgb", rooms=rooms), classifier="knn", never_unknown=True)
+    site = hb.teach(
+        hb.Run.from_images(map(run.image, range(40)), "rgb", rooms=rooms), classifier="knn", never_unknown=True
+    )
     answer = hb.Locator(site).locate(run.image(-1), "rgb")
     assert (site.summary["method"], answer.status, answer.room) == ("vlad", "room_only", "=1+1")
     assert hb.Locator(site).locate(np.random.default_rng(0).integers(0, 255, (240, 320), np.uint8), "grey").room

@@ -49,29 +49,23 @@ mod time_offset;
 mod track;
 
 pub use answer::{Answer, RoomGuess};
-pub use atomic::{check_writable, write_atomically};
 pub use batch::locate_run;
 pub use calibrate::{calibrate, check_camera};
 pub use checkpoints::CheckpointFolder;
 pub use cross_validate::{Split, cross_validate};
 pub use error::{Error, MapProblem};
-pub use estimates::{EstimatesFormat, EstimatesWriter, write_estimates};
+pub use estimates::{EstimatesFormat, write_estimates};
 pub use evaluate::{Bound, ErrorSpread, Evaluation, Within, evaluate, evaluate_tracking};
 pub use export::export_ply;
 pub use extend::extend;
-pub use hereabouts_core::{Backbone, Choice, Classifier, Corruption, Device, Recipe, Settings, VggLayer};
+pub use hereabouts_core::{Backbone, Classifier, Corruption, Device, Recipe, Settings, VggLayer};
 pub use hereabouts_core::{
     Calibration, Camera, Channels, Estimate, FloorPlan, Frame, Image, ImageError, ImageSource, Lens, LensError,
     LensModel, Mount, Occupancy, Outline, Pose, PoseKind, Progress, Refusal, Run, Silent, Size, TeachError, pose,
 };
-pub use hereabouts_core::{Placement, Trajectory, timeline};
-pub use hereabouts_recordings::{Bag, Topic, Video};
-pub use hereabouts_recordings::{
-    Problem, RUN_FILES, ReadError, RunOptions, is_run, open_run, open_runs, read_lens, read_mount, read_outlines,
-};
-pub use hereabouts_recordings::{lens_text, mount_text};
+pub use hereabouts_recordings::{Problem, ReadError, RunOptions, Topic, open_run, read_lens, read_mount};
 pub use inspect::{MapSummary, summarise_map};
-pub use inspect_run::{RecordingSummary, RunSummary, summarise_recording, summarise_run};
+pub use inspect_run::{RecordingSummary, RunSummary, summarise_recording};
 pub use locator::Locator;
 pub use map::Map;
 pub use map_file::FORMAT_VERSION;
@@ -81,5 +75,19 @@ pub use report::{write_evaluation_report, write_teaching_report};
 pub use room_scores::RoomScores;
 pub use site::TaughtRun;
 pub use teach::{LeftOut, LeftOutFrame, TeachOptions, Teaching, teach};
-pub use time_offset::synchronise;
 pub use track::{Tracker, track_run};
+
+// For the command line, the node and the Python package. These may change in any release.
+#[doc(hidden)]
+pub use {
+    atomic::{check_writable, write_atomically},
+    estimates::EstimatesWriter,
+    hereabouts_core::{Choice, Placement, Trajectory, timeline},
+    hereabouts_recordings::{Bag, RUN_FILES, Video, is_run, lens_text, mount_text, open_runs, read_outlines},
+    inspect_run::summarise_run,
+    time_offset::synchronise,
+};
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../README.md")]
+struct ReadmeExamples;

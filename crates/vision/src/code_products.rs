@@ -21,9 +21,11 @@ pub struct Target([i32; WORDS]);
 fearless_simd::kernel!(
     /// The sums, plus the products of each lane's four bytes with four unsigned ones.
     #[inline(always)]
-    fn add_products(_avx512: Avx512, sums: [i32; 16], signed: [i32; 16], unsigned: i32) -> [i32; 16] {
+    fn add_products(avx512: Avx512, sums: [i32; 16], signed: [i32; 16], unsigned: i32) -> [i32; 16] {
+        use fearless_simd::i32x16;
         use std::arch::x86_64::{_mm512_dpbusd_epi32, _mm512_set1_epi32};
-        bytemuck::cast(_mm512_dpbusd_epi32(bytemuck::cast(sums), _mm512_set1_epi32(unsigned), bytemuck::cast(signed)))
+        let [sums, signed] = [i32x16::load_array(avx512, sums), i32x16::load_array(avx512, signed)];
+        i32x16::simd_from(avx512, _mm512_dpbusd_epi32(sums.into(), _mm512_set1_epi32(unsigned), signed.into())).into()
     }
 );
 

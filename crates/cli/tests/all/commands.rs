@@ -103,3 +103,23 @@ fn frames_can_stream_into_teaching_with_no_run_on_disk() {
     let query = shlex::try_quote(SITE.join("query").to_str().unwrap()).unwrap().into_owned();
     assert!(json(&folder, &format!("evaluate site.map {query}"))["within"][1]["frames"].as_u64() >= Some(38));
 }
+
+#[test]
+fn the_readme_s_commands_work() {
+    let folder = scratch();
+    for (from, to) in [("teach", "drive"), ("query", "another-drive")] {
+        fs::rename(folder.path().join(from), folder.path().join(to)).unwrap();
+    }
+    fs::copy(SITE.join("query/images/000000.jpg"), folder.path().join("photo.jpg")).unwrap();
+    fs::remove_file(folder.path().join("site.map")).unwrap();
+    // The node has its own tests, in a network of their own.
+    let lines = include_str!("../../../../README.md").lines().filter_map(|line| line.strip_prefix("hereabouts "));
+    let printed: String = lines.filter(|line| !line.starts_with("ros")).map(|line| succeed(&folder, line).0).collect();
+    assert!(printed.contains("photo.jpg,,ok,") && folder.path().join("report.html").exists());
+}
+
+#[test]
+fn completions_name_the_commands_and_their_choices() {
+    let (script, _) = succeed(&*SITE, "completions bash");
+    assert!(script.contains("cross-validate") && script.contains("da-hsv"));
+}

@@ -1,6 +1,7 @@
 //! The command, as a user runs it.
 
 mod commands;
+mod following;
 mod mistakes;
 mod reports;
 

@@ -1,7 +1,7 @@
-//! A map of format version 1 must keep opening, and keep giving the answers in `query/frames.csv`.
+//! Maps of format version 1 must keep opening, and keep giving the answers that are stored beside them. They were
+//! taught in the simulated kitchen, and are never to be written again.
 
-use hereabouts::sim::{Drive, DriveOptions, Light, RobotCamera, Scene, Simulated, World, simulate, write_drive};
-use hereabouts::{Map, RunOptions, Silent, Size, locate_run, open_run, pose};
+use hereabouts::{Map, RunOptions, Silent, locate_run, open_run, pose};
 use std::path::{Path, PathBuf};
 
 pub fn path(name: &str) -> PathBuf {
@@ -23,30 +23,36 @@ fn the_format_1_map_opens_whole_and_gives_its_answers() {
     }
 }
 
-#[test]
-#[ignore = "writes the fixture; never run it for a format that has been released"]
-fn regenerate() {
-    let scene = Scene::new(World::kitchen(1), Light::Day);
-    let camera = RobotCamera { size: Size { width: 200, height: 150 }, ..RobotCamera::default() }.camera().unwrap();
-    let drive = |frames, noise| {
-        simulate(
-            &scene,
-            &camera,
-            &DriveOptions { drive: Drive::Test, frames: Some(frames), noise, ..DriveOptions::default() },
-        )
-        .unwrap()
-    };
-    let _ = std::fs::remove_dir_all(path(""));
-    let Simulated { run, truth } = drive(3, 2.0);
-    let bare = hereabouts::Run { floor_plan: None, outlines: Vec::new(), ..crate::site::uncalibrated(run) };
-    write_drive(&Simulated { run: bare, truth }, path("query"), &Silent).unwrap();
-    let map = crate::site::teach(drive(30, 1.0).run).unwrap();
-    map.save(path("site.map")).unwrap();
+/// The other methods' maps, each with its answers to the same query.
+const OTHERS: [&str; 4] = ["vlad", "houp", "bow-sift", "hog"];
 
-    let run = open_run(path("query"), &RunOptions::default()).unwrap();
-    let answers = locate_run(&map, &run, &Silent).unwrap();
-    let write = |out: &mut dyn std::io::Write| {
-        hereabouts::write_estimates(out, Default::default(), run.frames.iter().zip(&answers))
-    };
-    hereabouts::write_atomically(&path("query/frames.csv"), write).unwrap();
+#[test]
+fn the_other_methods_format_1_maps_open_whole_and_give_their_answers() {
+    let (run, copy) =
+        (open_run(path("query"), &RunOptions::default()).unwrap(), tempfile::NamedTempFile::new().unwrap());
+    for method in OTHERS {
+        let map = Map::open(path(&format!("{method}.map"))).unwrap();
+        map.save(copy.path()).unwrap();
+        assert!(
+            std::fs::read(copy.path()).unwrap() == std::fs::read(path(&format!("{method}.map"))).unwrap(),
+            "{method}"
+        );
+        let expected = std::fs::read_to_string(path(&format!("{method}.jsonl"))).unwrap();
+        for (answer, line) in locate_run(&map, &run, &Silent).unwrap().into_iter().zip(expected.lines()) {
+            let row: serde_json::Value = serde_json::from_str(line).unwrap();
+            assert_eq!(
+                (answer.status(), answer.room.as_ref().map(|room| &room.name[..])),
+                (row["status"].as_str().unwrap(), row["room"].as_str())
+            );
+            let found = [
+                answer.outcome.map_or(0.0, |fix| fix.map_from_base.translation.x),
+                answer.room.map_or(0.0, |room| room.confidence),
+            ];
+            let kept = ["x", "room_confidence"].map(|key| row[key].as_f64().unwrap_or(0.0));
+            assert!(
+                (found[0] - kept[0]).abs() < 0.01 && (found[1] - kept[1]).abs() < 0.02,
+                "{method}: {found:?} {line}"
+            );
+        }
+    }
 }
