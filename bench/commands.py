@@ -80,20 +80,7 @@ def python(bench: Bench) -> None:
 
 def methods(bench: Bench) -> None:
     site, run = bench.folder / "method.map", bench.queries[0]
-    for method in [
-        "landmarks",
-        "hsv",
-        "hog",
-        "da-gray",
-        "da-hsv",
-        "da-hsv-sift",
-        "vlad",
-        "bow-sift",
-        "bow-surf",
-        "houp",
-        "cnn",
-        "cnn-finetune",
-    ]:
+    for method in bench.methods:
         taught = ours("teach", bench.teach, "-o", site, "--method", method, threads=2)
         found = probe("locate", site, run, 1)
         encoded, decoded = (statistics.median(found[key]) for key in ("encoded_ms", "rgb_ms"))

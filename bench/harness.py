@@ -85,6 +85,7 @@ class Bench:
     teach: Path
     queries: Sequence[Path]
     bags: Sequence[Path]
+    methods: Sequence[str]
     rounds: int
 
     def site_map(self) -> Path:

@@ -42,6 +42,6 @@ def sites(bench: Bench) -> None:
         bench,
         {
             f"{rooms} rooms": (f"building --seed 7 --room-count {rooms}", frames)
-            for rooms, frames in ((7, 1600), (70, 16000))
+            for rooms, frames in ((6, 1600), (55, 16000))
         },
     )

@@ -9,6 +9,9 @@ from pathlib import Path
 
 from harness import Bench, simulated
 
+POSE_METHODS = ["landmarks", "hsv", "hog", "da-gray", "da-hsv", "da-hsv-sift"]
+ROOM_METHODS = ["vlad", "bow-sift", "bow-surf", "houp", "cnn", "cnn-finetune"]
+
 
 def ros(bench: Bench) -> None:
     folder, site = Path(__file__).parents[1] / "peers/ros", bench.site_map()
@@ -32,6 +35,7 @@ def main() -> None:
     parser.add_argument("--teach", type=Path, help="a calibrated run folder [default: a simulated flat]")
     parser.add_argument("--query", type=Path, nargs="+", help="run folders of the same site")
     parser.add_argument("--bag", type=Path, nargs="+", default=[])
+    parser.add_argument("--method", nargs="+", default=POSE_METHODS + ROOM_METHODS)
     parser.add_argument("--folder", type=Path, default=Path("target/bench"), help="for simulated runs, and maps")
     parser.add_argument("--rounds", type=int, default=5)
     args = parser.parse_args()
@@ -40,7 +44,12 @@ def main() -> None:
     args.folder.mkdir(parents=True, exist_ok=True)
     queries = args.query or [simulated(args.folder, f"flat --drive test --light {light}") for light in ("day", "night")]
     bench = Bench(
-        args.folder, args.teach or simulated(args.folder, "flat --poses lidar"), queries, args.bag, args.rounds
+        args.folder,
+        args.teach or simulated(args.folder, "flat --poses lidar"),
+        queries,
+        args.bag,
+        args.method,
+        args.rounds,
     )
     for part in parts:
         if part.__name__ in (args.only or [part.__name__]):

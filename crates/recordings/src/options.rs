@@ -5,6 +5,7 @@ use crate::error::reading;
 use crate::{Problem, ReadError, read_floor_plan, read_lens, read_mount, read_outlines};
 use hereabouts_core::{Calibration, PoseKind, Run};
 use std::path::{Path, PathBuf};
+use unicode_normalization::UnicodeNormalization;
 
 pub(crate) const TABLE: &str = "frames.csv";
 pub(crate) const CAMERA: &str = "camera.yaml";
@@ -71,6 +72,11 @@ impl RunOptions {
             run.calibration.mount = Some(read_mount(&path)?);
         }
         run.outlines = choose(&self.rooms, ROOMS).map_or(Ok(Vec::new()), |path| read_outlines(&path))?;
+        // macOS writes an accent as a letter of its own, which must not make a second room.
+        let labels = run.frames.iter_mut().flat_map(|frame| &mut frame.room);
+        for room in labels.chain(run.outlines.iter_mut().map(|outline| &mut outline.room)) {
+            *room = room.nfc().collect();
+        }
         if let Some(path) = choose(&self.floor_plan, FLOOR_PLAN) {
             run.floor_plan = Some(read_floor_plan(&path)?);
         }

@@ -86,6 +86,8 @@ impl Matcher {
 
     /// A matcher on the given vector instructions. The default takes the widest that the processor has.
     pub fn new(level: Level) -> Self {
+        // A build may switch some instructions off, and the layout must suit those that are really used.
+        let level = dispatch!(level, simd => simd.level());
         Self { level, queries: Vec::new(), count: 0, targets: Vec::new(), nearest: Vec::new() }
     }
 

@@ -38,7 +38,7 @@ fn a_stream_is_answered_before_it_ends() {
 #[test]
 fn folders_of_photos_teach_rooms() {
     let folder = tempfile::tempdir().unwrap();
-    for (room, first) in [("Küche", 0), ("hall", 200)] {
+    for (room, first) in [("Ku\u{308}che", 0), ("hall", 200)] {
         let room = folder.path().join("rooms").join(room);
         fs::create_dir_all(&room).unwrap();
         fs::write(room.join("Thumbs.db"), "").unwrap();
@@ -46,7 +46,7 @@ fn folders_of_photos_teach_rooms() {
             .for_each(|frame| fs::write(room.join(format!("IMG_{frame}.JPG")), image("teach", frame)).unwrap());
     }
     assert_eq!(json(&folder, "teach rooms -o rooms.map")["map"]["method"], "vlad");
-    let answer = json(&folder, "locate rooms.map rooms/Küche/IMG_3.JPG");
+    let answer = json(&folder, "locate rooms.map rooms/Ku\u{308}che/IMG_3.JPG");
     assert!(answer["status"] == "room_only" && answer["room"] == "Küche", "{answer}");
 }
 

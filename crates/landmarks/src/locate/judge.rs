@@ -8,7 +8,7 @@ use nalgebra::{Matrix6, Translation3, Vector6};
 /// Less support than this is not weighed at all.
 const MIN_SUPPORT: f32 = 8.0;
 /// The least odds, as a logarithm, of a fix that is given.
-const MIN_LOG_ODDS: f32 = 1.3;
+const MIN_LOG_ODDS: f32 = 2.0;
 /// Where the robot was expected, this much evidence will do.
 const MIN_EXPECTED_SUPPORT: f32 = 12.0;
 const MIN_EXPECTED_CONVICTION: f32 = 2.0;
@@ -30,8 +30,9 @@ pub fn same_pose(a: &Fix, b: &Fix) -> bool {
 pub fn judge(map: &LandmarkMap, fixes: &mut [Fix]) -> Result<Vec<Estimate>, Refusal> {
     fixes.sort_by(|a, b| b.evidence.support.total_cmp(&a.evidence.support));
     let best = fixes.first().ok_or(Refusal::Unrecognised)?;
-    let blind_inliers = fixes.iter().filter(|other| same_pose(best, other)).map(|same| same.blind_inliers).max();
-    if best.evidence.support < MIN_SUPPORT || log_odds(best, blind_inliers.unwrap_or(0)) < MIN_LOG_ODDS {
+    let same = || fixes.iter().filter(|other| same_pose(best, other));
+    let blind_inliers = same().map(|fix| fix.blind_inliers).max().unwrap_or(0);
+    if best.evidence.support < MIN_SUPPORT || !same().any(|fix| log_odds(fix, blind_inliers) >= MIN_LOG_ODDS) {
         return Err(Refusal::WeakMatch);
     }
     if !(deviation(best, 0) < MAX_DEVIATION[0] && deviation(best, 3) < MAX_DEVIATION[1]) {
@@ -52,7 +53,7 @@ pub fn judge_expected(map: &LandmarkMap, fix: &Fix) -> Option<Estimate> {
         .then(|| estimate(map, fix))
 }
 
-/// The odds that a fix is right, by a logistic regression; `docs/method.md` says on what.
+/// The odds that a fix is right, by a logistic regression; `docs/architecture.md` says on what.
 ///
 /// Two weights look backwards, and both are about what to expect. Matches that are very alike, or a pose right beside a
 /// taught view, should find most of the landmarks. If they do not, only a part of the picture is the same: a twin.
