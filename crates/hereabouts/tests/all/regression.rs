@@ -40,12 +40,9 @@ fn northward(scene: &Arc<Scene>, seed: u64, frames: usize) -> Run {
 fn an_autoencoder_map_answers_by_day_and_refuses_at_night_and_elsewhere() {
     let runs = [northward(&DAY, 3, 15_000), northward(&DAY, 4, 2000).unlabelled()];
     let map = teach(&runs, &options("da-hsv", small(50)), &Silent).unwrap().map;
-    let day = score(&map, &northward(&DAY, 0, 600));
-    assert!(
-        4 * day.answered > day.frames && 6 * day.wrong < day.answered,
-        "{:?}",
-        (day.frames, day.answered, day.wrong)
-    );
+    let day = score(&map, &northward(&DAY, 0, 3000));
+    let errors = day.error_m.as_ref().unwrap();
+    assert!(5 * day.answered > day.frames && errors.median < 0.4 && errors.worst < 2.0, "{} {errors:?}", day.answered);
     assert!(10 * day.inside_95_ellipse >= 8 * day.answered);
     for scene in [Scene::new(World::kitchen(1), Light::Night), Scene::new(World::flat(4), Light::Day)] {
         let other = score(&map, &northward(&scene, 0, 600));

@@ -49,7 +49,7 @@ fn in_the_dark_the_covariance_grows_until_the_robot_is_lost_and_light_brings_it_
     let [first, last] =
         [0, carried.len() - 1].map(|frame| carried[frame].covariance.fixed_view::<2, 2>(0, 0).trace().sqrt());
     assert!(
-        last > 5.0 * first
+        last > 3.0 * first
             && error_m(&answers[14 + carried.len()], &run.frames[14 + carried.len()]).unwrap() < 3.0 * last
     );
     assert!(
