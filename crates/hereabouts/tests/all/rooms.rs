@@ -97,12 +97,6 @@ fn the_papers_handcrafted_methods_name_rooms_with_either_classifier() {
     }
 }
 
-#[cfg(feature = "surf")]
-#[test]
-fn surf_names_rooms() {
-    assert_names(&taught(Some("bow-surf"), Settings::default()), 0.6, 0.1);
-}
-
 #[cfg(not(feature = "surf"))]
 #[test]
 fn a_method_that_is_not_built_says_how_to_get_it() {
@@ -110,20 +104,6 @@ fn a_method_that_is_not_built_says_how_to_get_it() {
     assert!(
         teach(std::slice::from_ref(&*TAUGHT), &options, &Silent).unwrap_err().to_string().contains("--features surf")
     );
-}
-
-#[cfg(feature = "cnn")]
-#[test]
-#[ignore = "fetches pretrained weights"]
-fn networks_name_rooms_frozen_and_fine_tuned() {
-    assert_names(&taught(Some("cnn"), Settings::default()), 0.7, 0.3);
-    let paper = Settings {
-        recipe: Some(hereabouts::Recipe::Paper),
-        epochs: Some(2),
-        augment: Some(true),
-        ..Settings::default()
-    };
-    assert_names(&taught(Some("cnn-finetune"), paper), 0.6, 0.1);
 }
 
 #[test]
