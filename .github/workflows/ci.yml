@@ -18,3 +18,14 @@ jobs:
         with:
           python-version: "3.11"
       - run: .ci/run
+  networks:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v4
+      - run: rustup default 1.95
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+      - run: MATURIN_PEP517_ARGS="--features cnn,surf" pip install . pytest
+      - run: pytest python/tests

@@ -6,7 +6,7 @@ import pytest
 
 @pytest.fixture(scope="module")
 def photos():
-    """Three rooms, each from two sides of one small step. They are few, since CI does not optimise the networks."""
+    """Three rooms, each from two sides of one small step."""
     runs = {world: hb.simulate(world, size=(320, 240), rate=60, frames=7) for world in ("kitchen", "flat", "building")}
 
     def take(frames):
@@ -24,7 +24,7 @@ def test_a_saved_map_names_rooms_offline(photos, method, settings, tmp_path, mon
     assert hb.evaluate(hb.Map(tmp_path / "rooms.map"), photos[1])["room_right"] == 3
 
 
-def test_offline_the_error_says_what_to_fetch(photos, tmp_path, monkeypatch):
+def test_offline_the_cnn_error_says_what_to_fetch(photos, tmp_path, monkeypatch):
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
     monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path))
     with pytest.raises(hb.TeachError, match="download .*/timm/resnet18.a1_in1k/resolve/main/model.safetensors"):
