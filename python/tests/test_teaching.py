@@ -1,6 +1,7 @@
 import _thread
 import re
 import shutil
+import signal
 import threading
 from pathlib import Path
 
@@ -41,6 +42,8 @@ def test_a_map_is_extended_and_skipped_frames_are_warned_of(site, folder, tmp_pa
 
 def test_ctrl_c_from_another_thread_stops_work_that_would_take_hours():
     endless = hb.simulate("kitchen", drive="explore", frames=500_000)
+    # A job that was started in the background inherits an ignored SIGINT.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     threading.Timer(0.5, _thread.interrupt_main).start()
     with pytest.raises(KeyboardInterrupt):
         hb.teach(endless, method="da-hsv")
