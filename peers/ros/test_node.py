@@ -95,11 +95,11 @@ def test_it_stands_in_for_amcl(start, raw, reliable):
 def test_a_late_subscriber_gets_the_last_pose(start):
     _, robot = start()
     del robot.poses
+    time.sleep(1)
     for shot in robot.drive.shots[:20]:
         robot.send(shot, robot.picture(shot, shot.time))
         time.sleep(0.1)
-    # RustDDS trims what it keeps every six seconds.
-    time.sleep(8)
+    time.sleep(1)
     late = robot.reader("/amcl_pose", dds.Pose, dds.quality(latched=True))
     assert until(lambda: late.read(1))
     assert [seconds_of(pose) for pose in taken(late)] == [pytest.approx(shot.time, abs=1e-3)]

@@ -6,6 +6,7 @@ mod arguments;
 mod feed;
 mod health;
 mod inputs;
+mod latch;
 mod localizer;
 mod node;
 mod outputs;

@@ -70,6 +70,9 @@ pub fn run(
         }
         let (now, is_beat) =
             (ros_time(&node, &localizer, arguments.parameters.use_sim_time), Instant::now() >= next_beat);
+        if is_beat || tracked.is_some() {
+            outputs.flush(&node);
+        }
         if let Some(map_from_odom) = (is_beat || tracked.is_some()).then(|| localizer.tracker.map_from_odom()).flatten()
         {
             outputs.transform(now, &map_from_odom);

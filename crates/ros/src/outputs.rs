@@ -1,14 +1,14 @@
 //! What the node publishes.
 
 use crate::arguments::Arguments;
-use crate::feed::{Feed, Service, publisher};
+use crate::feed::{Service, publisher};
 use crate::inputs::{POSE, TF};
+use crate::latch::{LATCHED, Latch};
 use crate::{NodeError, Parameters};
 use hereabouts::{Answer, Estimate, Pose, pose};
 use hereabouts_recordings::ros::messages::{Header, PoseWithCovarianceStamped, TfMessage, Time, TransformStamped};
 use ros2_client::{Node, Publisher};
 use serde::Serialize;
-use std::task::{Context, Waker};
 
 const TEXT: &str = "std_msgs/String";
 
@@ -27,33 +27,27 @@ pub struct Status {
 pub struct Outputs {
     parameters: Parameters,
     tf: Option<Publisher<TfMessage>>,
-    pose: Publisher<PoseWithCovarianceStamped>,
+    pose: Latch<PoseWithCovarianceStamped>,
     initial_pose: Option<Publisher<PoseWithCovarianceStamped>>,
     initial_pose_sent: bool,
-    room: Publisher<String>,
+    room: Latch<String>,
     last_room: Option<String>,
     diagnostics: Publisher<(Header, Vec<Status>)>,
-    /// RustDDS forgets a latched topic's old messages only once a subscriber has had them. Without these, the first
-    /// subscriber would be sent minutes of old poses and rooms.
-    echoes: (Feed<PoseWithCovarianceStamped>, Feed<String>),
 }
 
 impl Outputs {
     pub fn new(node: &mut Node, arguments: &Arguments) -> Result<Self, NodeError> {
-        let (latched, queued) = (
-            Service { reliable: true, latched: true, depth: 1 },
-            Service { reliable: true, latched: false, depth: 100 },
-        );
+        let queued = Service { reliable: true, latched: false, depth: 100 };
         let parameters = arguments.parameters.clone();
         Ok(Self {
             tf: parameters.tf_broadcast.then(|| publisher(node, &arguments.resolve("/tf"), TF, queued)).transpose()?,
-            pose: publisher(node, &arguments.resolve("amcl_pose"), POSE, latched)?,
+            pose: Latch::new(node, arguments.resolve("amcl_pose"), POSE)?,
             initial_pose: parameters
                 .send_initial_pose
-                .then(|| publisher(node, &arguments.resolve("initialpose"), POSE, latched))
+                .then(|| publisher(node, &arguments.resolve("initialpose"), POSE, LATCHED))
                 .transpose()?,
             initial_pose_sent: false,
-            room: publisher(node, &arguments.resolve("room"), TEXT, latched)?,
+            room: Latch::new(node, arguments.resolve("room"), TEXT)?,
             last_room: None,
             diagnostics: publisher(
                 node,
@@ -61,18 +55,12 @@ impl Outputs {
                 "diagnostic_msgs/DiagnosticArray",
                 queued,
             )?,
-            echoes: (
-                Feed::new(node, &arguments.resolve("amcl_pose"), POSE, latched)?,
-                Feed::new(node, &arguments.resolve("room"), TEXT, latched)?,
-            ),
             parameters,
         })
     }
 
     /// The pose with its capture time, if there is one, and the room if that has changed.
     pub fn answer(&mut self, node: &Node, time: i64, answer: &Answer) {
-        let task = &mut Context::from_waker(Waker::noop());
-        drop((self.echoes.0.drain(task), self.echoes.1.drain(task)));
         if let Ok(estimate) = &answer.outcome {
             let message = self.pose_message(time, estimate);
             // It is sent only once, so it waits for a listener.
@@ -83,12 +71,19 @@ impl Outputs {
             {
                 self.initial_pose_sent = initial.publish(message.clone()).is_ok();
             }
-            let _ = self.pose.publish(message);
+            self.pose.set(message);
         }
         let room = answer.room.as_ref().map_or("", |room| &room.name);
-        if self.last_room.as_deref() != Some(room) && self.room.publish(room.into()).is_ok() {
+        if self.last_room.as_deref() != Some(room) {
+            self.room.set(room.into());
             self.last_room = Some(room.into());
         }
+    }
+
+    /// Sends the latest pose and room, if they are still due.
+    pub fn flush(&mut self, node: &Node) {
+        self.pose.flush(node);
+        self.room.flush(node);
     }
 
     pub fn transform(&self, now: i64, map_from_odom: &Pose) {
