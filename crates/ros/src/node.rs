@@ -71,11 +71,10 @@ pub fn run(
         let (now, is_beat) =
             (ros_time(&node, &localizer, arguments.parameters.use_sim_time), Instant::now() >= next_beat);
         if is_beat || tracked.is_some() {
+            if let Some(map_from_odom) = localizer.tracker.map_from_odom() {
+                outputs.transform(now, &map_from_odom);
+            }
             outputs.flush(&node);
-        }
-        if let Some(map_from_odom) = (is_beat || tracked.is_some()).then(|| localizer.tracker.map_from_odom()).flatten()
-        {
-            outputs.transform(now, &map_from_odom);
         }
         if is_beat {
             inputs.connect(&mut node, &arguments, &context.domain_participant().discovered_writers())?;
