@@ -26,14 +26,14 @@ impl LensTable {
     }
 
     /// As [`Lens::unproject`], for pixels inside the image.
-    #[inline]
+    #[inline(always)]
     pub fn point(&self, pixel: [f32; 2]) -> Option<Vector2<f32>> {
-        let [x, y] = pixel.map(|pixels| pixels * self.steps_per_px);
+        let (x, y) = (pixel[0] * self.steps_per_px, pixel[1] * self.steps_per_px);
         let (column, row) = (x as u16, y as u16);
         let nodes =
             self.points.get(usize::from(row) * self.columns + usize::from(column)..)?.get(..self.columns + 2)?;
-        let [upper, lower] = [0, self.columns].map(|left| nodes[left].lerp(&nodes[left + 1], x - f32::from(column)));
-        Some(upper.lerp(&lower, y - f32::from(row))).filter(|point| !point.x.is_nan())
+        let across = |left: usize| nodes[left].lerp(&nodes[left + 1], x - f32::from(column));
+        Some(across(0).lerp(&across(self.columns), y - f32::from(row))).filter(|point| !point.x.is_nan())
     }
 }
 

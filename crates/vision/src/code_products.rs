@@ -56,14 +56,15 @@ impl Group {
 
     pub fn fill(&mut self, level: Level, codes: &[Code]) {
         for (slot, code) in codes.iter().enumerate() {
-            let mut words: [i32; WORDS] = bytemuck::cast(code.map(i16::from));
             if packs_four(level) {
-                words = bytemuck::cast([*code; 2]);
-                for (start, half) in words[WORDS / 2..].iter_mut().zip(code.chunks_exact(CODE_WIDTH / 2)) {
-                    *start = -128 * half.iter().map(|&value| i32::from(value)).sum::<i32>();
+                let words: [i32; WORDS / 2] = bytemuck::cast(*code);
+                self.0.iter_mut().zip(words).for_each(|(row, word)| row[slot] = word);
+                for (starts, half) in self.0[WORDS / 2..].iter_mut().zip(code.as_chunks::<{ CODE_WIDTH / 2 }>().0) {
+                    starts[slot] = -128 * i32::from(half.iter().map(|&value| i16::from(value)).sum::<i16>());
                 }
+            } else {
+                self.0.iter_mut().zip(Target::new(level, code).0).for_each(|(row, word)| row[slot] = word);
             }
-            self.0.iter_mut().zip(words).for_each(|(row, word)| row[slot] = word);
         }
     }
 

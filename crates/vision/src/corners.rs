@@ -51,11 +51,22 @@ pub fn select<S: Simd>(simd: S, maps: &Gradients, size: Size, gain: f32, budget:
         for corner in corners.iter_mut() {
             corner.score /= maps.contrast(corner.x.into(), corner.y.into()) + CONTRAST_FLOOR / gain;
         }
-        // Positive floats order as their bits do.
-        corners.select_nth_unstable_by_key(budget, |corner| std::cmp::Reverse(corner.score.to_bits()));
-        corners.truncate(budget);
-        corners.sort_unstable_by_key(|corner| u32::from(corner.y) << 16 | u32::from(corner.x));
+        keep_best(corners, budget);
     }
+}
+
+/// In their order. There are more than `budget`.
+#[inline(always)]
+fn keep_best(corners: &mut Vec<Corner>, budget: usize) {
+    // Positive floats order as their bits do, and the place makes each rank differ.
+    let rank =
+        |corner: &Corner| u64::from(!corner.score.to_bits()) << 32 | u64::from(corner.y) << 16 | u64::from(corner.x);
+    let (first_dropped, mut kept) = (*Vec::from_iter(corners.iter().map(rank)).select_nth_unstable(budget).1, 0);
+    for index in 0..corners.len() {
+        corners[kept] = corners[index];
+        kept += usize::from(rank(&corners[index]) < first_dropped);
+    }
+    corners.truncate(kept);
 }
 
 /// The vectors that start just before `at`, at it, and just after.

@@ -43,15 +43,14 @@ pub fn opposite_bin(bin: usize) -> usize {
 
 /// Describes the neighbourhood of a position in the padded plane.
 #[inline(always)]
-pub fn describe<S: Simd>(simd: S, maps: &Gradients, position: [f32; 2], descriptor: &mut Descriptor) {
-    let [(left, across), (top, down)] = position.map(|pixel| {
-        let steps = ((pixel - 0.5) * (PHASES / 2) as f32) as usize;
-        (steps / PHASES + 1 - WINDOW / 2, &WEIGHTS[steps % PHASES])
-    });
+pub fn describe<S: Simd>(simd: S, maps: &Gradients, [x, y]: [f32; 2]) -> Descriptor {
+    let ((left, across), (top, down)) = (window(x), window(y));
 
     let mut pooled = [[0.0; WINDOW * DIRECTIONS]; CELLS];
-    let rows: [&[u16]; WINDOW] =
-        std::array::from_fn(|row| maps.directions[(top + row) * maps.stride + left..][..WINDOW].as_flattened());
+    let (blocks, mut rows) = (&maps.directions[top * maps.stride + left..], [&[][..]; WINDOW]);
+    for (index, row) in rows.iter_mut().enumerate() {
+        *row = blocks[index * maps.stride..][..WINDOW].as_flattened();
+    }
     for at in (0..WINDOW * DIRECTIONS).step_by(16) {
         let mut values = [f32x16::splat(simd, 0.0); WINDOW];
         for (value, row) in values.iter_mut().zip(rows) {
@@ -80,10 +79,18 @@ pub fn describe<S: Simd>(simd: S, maps: &Gradients, position: [f32; 2], descript
         *bins = bins.min(limit);
         total += *bins;
     }
-    let scale = total.reduce_sum().recip();
+    let (scale, mut descriptor) = (total.reduce_sum().recip(), [0.0; DESCRIPTOR_WIDTH]);
     for (bins, out) in bins.into_iter().zip(descriptor.chunks_exact_mut(16)) {
         (bins * scale).sqrt().store_slice(out);
     }
+    descriptor
+}
+
+/// Along one axis: the first block that is read, and each cell's weights.
+#[inline(always)]
+fn window(pixel: f32) -> (usize, &'static [[f32; TAPS]; CELLS]) {
+    let steps = ((pixel - 0.5) * (PHASES / 2) as f32) as u32 as usize;
+    (steps / PHASES + 1 - WINDOW / 2, &WEIGHTS[steps % PHASES])
 }
 
 #[inline(always)]

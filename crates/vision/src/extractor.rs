@@ -2,7 +2,7 @@
 
 use crate::condition::{self, Conditioning};
 use crate::corners::{self, Corner};
-use crate::describe::{DESCRIPTOR_WIDTH, Descriptor, describe};
+use crate::describe::{Descriptor, describe};
 use crate::gradients::Gradients;
 use crate::plane::{PAD, Plane};
 use crate::reduce::scaled;
@@ -139,17 +139,15 @@ impl Search {
         corners::select(simd, &self.maps, plane.size, conditioning.gain, BUDGETS[level], &mut self.corners);
 
         let Features { keypoints, descriptors } = &mut self.features;
-        let first = descriptors.len();
-        descriptors.resize(first + self.corners.len(), [0.0; DESCRIPTOR_WIDTH]);
         // In two loops, so that the processor can overlap one corner's long chain of steps with the next one's.
         self.positions.clear();
         for &corner in &self.corners {
             self.positions.push(refine::position(simd, smooth, corner));
         }
-        for (&position, descriptor) in self.positions.iter().zip(&mut descriptors[first..]) {
-            describe(simd, &self.maps, position, descriptor);
-            let pixel = [0, 1].map(|axis| (position[axis] - PAD as f32 + 0.5) * step[axis] - 0.5);
-            keypoints.push(Keypoint { pixel, scale: step[0] });
+        for &position in &self.positions {
+            descriptors.push(describe(simd, &self.maps, position));
+            let given = |axis: usize| (position[axis] - PAD as f32 + 0.5) * step[axis] - 0.5;
+            keypoints.push(Keypoint { pixel: [given(0), given(1)], scale: step[0] });
         }
     }
 }

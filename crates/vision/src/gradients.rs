@@ -1,5 +1,6 @@
 //! One pass over a smoothed plane that yields all that corners and descriptors need, on 2x2 blocks of pixels.
 
+use crate::buffer::Buffer;
 use crate::plane::{GREY_LEVEL, Plane, load_f32, load_i16};
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
@@ -8,6 +9,8 @@ use fearless_simd_macros::simd;
 pub const DIRECTIONS: usize = 8;
 /// The side of a contrast cell, in blocks.
 const CELL: usize = 4;
+/// Values before the blurred products: a cache line of them, though one is read.
+const SPARE: usize = 16;
 /// What a squared gradient of one grey level counts in `response`: 4 pixels to a block, 16 from the blur.
 pub const RESPONSE_UNIT: f32 = GREY_LEVEL * GREY_LEVEL * 64.0;
 
@@ -17,15 +20,15 @@ pub struct Gradients {
     /// Blocks in a row.
     pub stride: usize,
     /// The structure tensor's smaller eigenvalue (Shi and Tomasi, 1994). The outermost two blocks hold nothing useful.
-    pub response: Vec<f32>,
+    pub response: Buffer<f32>,
     /// The strength of each direction, interleaved.
-    pub directions: Vec<[u16; DIRECTIONS]>,
+    pub directions: Buffer<[u16; DIRECTIONS]>,
     /// Gradient magnitudes, summed down each cell's rows.
-    magnitudes: Vec<i32>,
+    magnitudes: Buffer<i32>,
     /// The xx, xy and yy products of the latest three rows.
-    products: Vec<f32>,
-    /// Those, blurred downward, between two spare values.
-    blurred: Vec<f32>,
+    products: Buffer<f32>,
+    /// Those, blurred downward, between spare values.
+    blurred: Buffer<f32>,
 }
 
 impl Gradients {
@@ -33,12 +36,12 @@ impl Gradients {
     pub fn compute<S: Simd>(&mut self, simd: S, smooth: &Plane) {
         let (stride, rows) = (smooth.stride / 2, smooth.rows() / 2);
         self.stride = stride;
-        self.response.resize(stride * (rows + 1), 0.0);
-        self.directions.resize(stride * rows, [0; DIRECTIONS]);
-        self.products.resize(9 * stride, 0.0);
-        self.blurred.resize(3 * stride + 2, 0.0);
-        self.magnitudes.clear();
-        self.magnitudes.resize(stride * rows.div_ceil(CELL), 0);
+        self.response.set_len(stride * (rows + 1));
+        self.directions.set_len(stride * rows);
+        self.products.set_len(9 * stride);
+        self.blurred.set_len(SPARE + 3 * stride + 1);
+        self.magnitudes.set_len(stride * rows.div_ceil(CELL));
+        self.magnitudes.fill(0);
         self.directions[..stride].fill([0; DIRECTIONS]);
         for row in 1..rows {
             self.measure_row(simd, smooth, row);
@@ -97,18 +100,19 @@ impl Gradients {
     #[inline(always)]
     fn respond_row<S: Simd>(&mut self, simd: S, row: usize) {
         let (stride, lanes) = (self.stride, S::f32s::LEN);
-        let [above, at, below] =
-            [row - 1, row, row + 1].map(|row| &self.products[row % 3 * 3 * stride..][..3 * stride]);
-        for (index, out) in self.blurred[1..=3 * stride].chunks_exact_mut(lanes).enumerate() {
+        let products = |row: usize| &self.products[row % 3 * 3 * stride..][..3 * stride];
+        let (above, at, below) = (products(row - 1), products(row), products(row + 1));
+        for (index, out) in self.blurred[SPARE..][..3 * stride].chunks_exact_mut(lanes).enumerate() {
             let x = index * lanes;
             (load_f32(simd, at, x).mul_add(2.0, load_f32(simd, above, x)) + load_f32(simd, below, x)).store_slice(out);
         }
+        let blurred = &self.blurred[SPARE - 1..];
         for (index, out) in self.response[row * stride..][..stride].chunks_exact_mut(lanes).enumerate() {
             let x = index * lanes;
             let (xx, xy, yy) = (
-                blur_across(simd, &self.blurred, x),
-                blur_across(simd, &self.blurred, stride + x),
-                blur_across(simd, &self.blurred, 2 * stride + x),
+                blur_across(simd, blurred, x),
+                blur_across(simd, blurred, stride + x),
+                blur_across(simd, blurred, 2 * stride + x),
             );
             smaller_eigenvalue(xx, xy, yy).store_slice(out);
         }

@@ -2,7 +2,9 @@
 //!
 //! Each kernel is written once, over `fearless_simd`, and runs on the widest vectors that the processor has.
 //! Vector code is kept out of closures: one that is not inlined loses those instructions, and runs many times slower.
+//! The hottest loops avoid an array's `map` and `from_fn` too, which stay calls there.
 
+mod buffer;
 mod code_products;
 mod condition;
 mod corners;

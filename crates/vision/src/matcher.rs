@@ -21,14 +21,19 @@ const HALF: usize = CODE_WIDTH / 2;
 const KEPT: usize = 3;
 
 /// The code that points the way `vector` does.
-#[inline]
+#[inline(always)]
 pub fn code_of(vector: &[f32; CODE_WIDTH]) -> Code {
     let mut squares = [0.0; 8];
     for part in vector.as_chunks::<8>().0 {
-        squares = std::array::from_fn(|lane| squares[lane] + part[lane] * part[lane]);
+        for (square, value) in squares.iter_mut().zip(part) {
+            *square += value * value;
+        }
     }
-    let scale = 127.0 / squares.iter().sum::<f32>().sqrt().max(1e-12);
-    std::array::from_fn(|index| byte_of(vector[index] * scale))
+    let (scale, mut code) = (127.0 / squares.iter().sum::<f32>().sqrt().max(1e-12), [0; CODE_WIDTH]);
+    for (byte, value) in code.iter_mut().zip(vector) {
+        *byte = byte_of(value * scale);
+    }
+    code
 }
 
 /// The whole number nearest to a value between -128 and 127.
@@ -128,7 +133,8 @@ impl Matcher {
                     }
                 }
                 for [first, second, third] in best {
-                    let ranks = (0..lanes).map(|lane| [first[lane], second[lane], third[lane]].map(Neighbour));
+                    let ranks = (0..lanes)
+                        .map(|lane| [Neighbour(first[lane]), Neighbour(second[lane]), Neighbour(third[lane])]);
                     self.nearest.extend(ranks);
                 }
             }

@@ -1,5 +1,6 @@
 //! A padded plane of 16-bit grey, and the kernels that fill, smooth and halve it.
 
+use crate::buffer::Buffer;
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 use hereabouts_core::{Image, Size};
@@ -36,7 +37,7 @@ pub struct Plane {
     /// The size without padding.
     pub size: Size,
     pub stride: usize,
-    pub values: Vec<i16>,
+    pub values: Buffer<i16>,
 }
 
 impl Plane {
@@ -49,7 +50,7 @@ impl Plane {
         self.size = size;
         self.stride = (size.width + 2 * PAD).next_multiple_of(WIDEST);
         // Spare rows let a vector hang over the end.
-        self.values.resize(self.stride * (self.rows() + 2), 0);
+        self.values.set_len(self.stride * (self.rows() + 2));
     }
 
     fn row_mut(&mut self, y: usize) -> &mut [i16] {
@@ -87,7 +88,9 @@ impl Plane {
         let (stride, lanes) = (self.stride, S::i16s::LEN);
         let end = self.values.len() - 2 * stride;
         for (y, row) in self.values[2 * stride..end].chunks_exact_mut(stride).enumerate() {
-            let [above, at, below] = [1, 2, 3].map(|step| &source.values[(y + step) * stride - 1..][..stride + 2]);
+            let rows = &source.values[(y + 1) * stride - 1..];
+            let (above, at, below) =
+                (&rows[..stride + 2], &rows[stride..][..stride + 2], &rows[2 * stride..][..stride + 2]);
             for (x, out) in (0..stride).step_by(lanes).zip(row.chunks_exact_mut(lanes)) {
                 let sum = blur_across(simd, above, x) + (blur_across(simd, at, x) << 1) + blur_across(simd, below, x);
                 // Sums of up to 16 bits wrap the sign, so the shift is unsigned.
@@ -122,11 +125,12 @@ impl Plane {
     #[simd]
     pub fn halve_from<S: Simd>(&mut self, simd: S, source: &Plane) {
         self.reshape(Size { width: source.size.width / 2, height: source.size.height / 2 });
-        let lanes = S::i16s::LEN;
+        let (lanes, values) = (S::i16s::LEN, &source.values[..]);
         for y in 0..self.size.height {
             let (from, to) = ((2 * y + PAD) * source.stride + PAD, (y + PAD) * self.stride + PAD);
             for x in (0..self.size.width).step_by(lanes) {
-                let [upper, lower] = [0, source.stride].map(|down| &source.values[from + down + 2 * x..][..2 * lanes]);
+                let (upper, lower) =
+                    (&values[from + 2 * x..][..2 * lanes], &values[from + source.stride + 2 * x..][..2 * lanes]);
                 let left = load_i16(simd, upper, 0) + load_i16(simd, lower, 0);
                 let (even, odd) = left.deinterleave(load_i16(simd, upper, lanes) + load_i16(simd, lower, lanes));
                 ((even + odd + 2) >> 2).store_slice(&mut self.values[to + x..][..lanes]);

@@ -22,9 +22,10 @@ pub fn position<S: Simd>(simd: S, smooth: &Plane, corner: Corner) -> [f32; 2] {
         let (gx, gy) = (difference(simd, patch, at, 1), difference(simd, patch, at, stride));
         (xx[row], xy[row], yy[row]) = (gx * gx, gx * gy, gy * gy);
     }
-    let mut response = [[0.0; 16]; SIDE];
-    for (row, out) in response.iter_mut().enumerate() {
-        smaller_eigenvalue(blur(&xx[row..]), blur(&xy[row..]), blur(&yy[row..])).store_slice(out);
+    let mut response = [[0.0; 8]; SIDE];
+    for (pair, out) in response.chunks_exact_mut(2).enumerate() {
+        smaller_eigenvalue(blur(&xx[2 * pair..]), blur(&xy[2 * pair..]), blur(&yy[2 * pair..]))
+            .store_slice(out.as_flattened_mut());
     }
 
     // The low bits of each key carry the place, so that one maximum finds it without branches.
@@ -51,23 +52,32 @@ fn weigh<S: Simd>(taps: [f32x16<S>; 7]) -> f32x16<S> {
     taps[3].mul_add(BLUR[0], (taps[2] + taps[4]).mul_add(BLUR[1], outer))
 }
 
-/// Blurs seven rows down to one, then that row across. Lane i of the result is centred on lane i + 3.
+/// Blurs eight rows down to two, then those across. Each is half of the result, whose lane i is centred on lane i + 3.
 #[inline(always)]
 fn blur<S: Simd>(rows: &[f32x16<S>]) -> f32x16<S> {
-    let row = weigh([rows[0], rows[1], rows[2], rows[3], rows[4], rows[5], rows[6]]);
+    let two = [
+        weigh([rows[0], rows[1], rows[2], rows[3], rows[4], rows[5], rows[6]]),
+        weigh([rows[1], rows[2], rows[3], rows[4], rows[5], rows[6], rows[7]]),
+    ];
     weigh([
-        row,
-        row.slide::<1>(row),
-        row.slide::<2>(row),
-        row.slide::<3>(row),
-        row.slide::<4>(row),
-        row.slide::<5>(row),
-        row.slide::<6>(row),
+        tap::<S, 0>(two),
+        tap::<S, 1>(two),
+        tap::<S, 2>(two),
+        tap::<S, 3>(two),
+        tap::<S, 4>(two),
+        tap::<S, 5>(two),
+        tap::<S, 6>(two),
     ])
 }
 
+/// Eight lanes of each row, from the `FIRST` on.
 #[inline(always)]
-fn peak_offset(responses: [f32; 3]) -> f32 {
-    let [before, at, after] = responses.map(|response| response.max(0.0).sqrt());
+fn tap<S: Simd, const FIRST: usize>([upper, lower]: [f32x16<S>; 2]) -> f32x16<S> {
+    upper.slide::<FIRST>(upper).split().0.combine(lower.slide::<FIRST>(lower).split().0)
+}
+
+#[inline(always)]
+fn peak_offset([before, at, after]: [f32; 3]) -> f32 {
+    let (before, at, after) = (before.max(0.0).sqrt(), at.max(0.0).sqrt(), after.max(0.0).sqrt());
     (0.5 * (before - after) / (before - 2.0 * at + after).min(-1e-6)).clamp(-0.5, 0.5)
 }

@@ -89,6 +89,7 @@ impl Matches {
         self.sightings.clear();
     }
 
+    #[inline(always)]
     pub fn push(&mut self, index: usize, sighting: &Sighting, position: [f32; 3]) {
         let (group, lane) = (self.len() / LANES, self.len() % LANES);
         if lane == 0 {
@@ -114,7 +115,8 @@ impl Matches {
 
     #[inline]
     pub fn position(&self, index: usize) -> [f32; 3] {
-        self.groups[index / LANES].position.each_ref().map(|axis| axis[index % LANES])
+        let ([x, y, z], lane) = (&self.groups[index / LANES].position, index % LANES);
+        [x[lane], y[lane], z[lane]]
     }
 
     /// A match's unit ray, and its landmark's position.
@@ -139,8 +141,11 @@ impl Matches {
     pub fn inliers<S: Simd>(&self, simd: S, pose: &OpticalFromLocal, limit_px: f32) -> Vec<usize> {
         let (pose, mut inliers) = (Lanes::new(simd, pose), Vec::with_capacity(self.len()));
         for (index, group) in self.groups.iter().enumerate() {
-            let mask = pose.inliers(simd, group, limit_px);
-            inliers.extend((0..LANES).filter(|lane| mask >> lane & 1 == 1).map(|lane| index * LANES + lane));
+            let mut mask = pose.inliers(simd, group, limit_px);
+            while mask != 0 {
+                inliers.push(index * LANES + mask.trailing_zeros() as usize);
+                mask &= mask - 1;
+            }
         }
         inliers
     }

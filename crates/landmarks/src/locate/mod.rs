@@ -98,7 +98,8 @@ impl Answerer for Locator {
         fixes.clear();
         let refuse = |refusal| Verdict { candidates: Err(refusal), room_scores: Vec::new() };
         let Some(camera) = query.camera else { return refuse(Refusal::WrongSize) };
-        sightings.fill(map, extractor.extract(query.image), &camera.lens);
+        let features = extractor.extract(query.image);
+        dispatch!(Level::new(), simd => sightings.fill(simd, map, features, &camera.lens));
         if sightings.all.len() < MIN_KEYPOINTS {
             return refuse(Refusal::Featureless);
         }
@@ -110,14 +111,13 @@ impl Answerer for Locator {
             return Verdict { candidates: Ok(vec![estimate]), room_scores: Vec::new() };
         }
         map.scenes.score(&sightings.codes, &mut solver.matcher, search);
-        search.ranked.drain(solver.landmarks.hidden.clone());
-        shortlist::cut(&mut search.ranked);
-        let room_scores = shortlist::room_scores(map, &search.ranked);
+        let mut shortlist = shortlist::of(&search.ranked, &solver.landmarks.hidden);
+        let room_scores = shortlist::room_scores(map, &shortlist);
 
-        *fixes = search_places(scene, &mut search.ranked.clone(), solver);
+        *fixes = search_places(scene, &mut shortlist.clone(), solver);
         let mut candidates = judge::judge(map, fixes);
         if matches!(candidates, Err(Refusal::Unrecognised | Refusal::WeakMatch)) && stance.level_mount().is_some() {
-            search_level(scene, &mut search.ranked, solver, fixes);
+            search_level(scene, &mut shortlist, solver, fixes);
             candidates = judge::judge(map, fixes);
         }
         Verdict { candidates, room_scores }

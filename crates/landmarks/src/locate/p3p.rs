@@ -38,8 +38,9 @@ pub fn solve(rays: &[Vector3<f64>; 3], points: &[Vector3<f64>; 3], mut found: im
     let second = Matrix3::new(1.0, 0.0, -cos_02, 0.0, -b, b * cos_12, -cos_02, b * cos_12, 1.0 - b);
 
     let (first_adjugate, second_adjugate) = (adjugate(&first), adjugate(&second));
-    let cubic = [first_adjugate.dot(&first) / 3.0, first_adjugate.dot(&second), second_adjugate.dot(&first)];
-    let mix = real_root(cubic.map(|term| term / (second_adjugate.dot(&second) / 3.0)));
+    let cubic =
+        Vector3::new(first_adjugate.dot(&first) / 3.0, first_adjugate.dot(&second), second_adjugate.dot(&first));
+    let mix = real_root((cubic / (second_adjugate.dot(&second) / 3.0)).into());
     let Some(planes) = split(&(first + second * mix)) else { return };
     // On the planes the two quadrics are in proportion; the larger is the better conditioned.
     let quadric = if mix.abs() < 1.0 { second } else { first };
@@ -70,7 +71,8 @@ pub fn solve(rays: &[Vector3<f64>; 3], points: &[Vector3<f64>; 3], mut found: im
 /// Of a symmetric matrix.
 #[inline(always)]
 fn adjugate(matrix: &Matrix3<f64>) -> Matrix3<f64> {
-    let [a, b, c] = matrix.data.0.map(Vector3::from);
+    let [a, b, c] = matrix.data.0;
+    let (a, b, c) = (Vector3::from(a), Vector3::from(b), Vector3::from(c));
     Matrix3::from_columns(&[b.cross(&c), c.cross(&a), a.cross(&b)])
 }
 
@@ -104,12 +106,11 @@ fn cube_root(value: f64) -> f64 {
 fn split(quadric: &Matrix3<f64>) -> Option<[Vector3<f64>; 2]> {
     let squares = -adjugate(quadric);
     let (pivot, largest) = squares.diagonal().argmax();
-    (largest > 0.0).then(|| {
-        // Adding the cross matrix of the planes' common line leaves the outer product of their normals.
-        let outer = quadric + (squares.column(pivot) / largest.sqrt()).cross_matrix();
-        let (row, column) = outer.iamax_full();
-        [outer.row(row).transpose(), outer.column(column).into()]
-    })
+    (largest > 0.0).then_some(())?;
+    // Adding the cross matrix of the planes' common line leaves the outer product of their normals.
+    let outer = quadric + (squares.column(pivot) / largest.sqrt()).cross_matrix();
+    let (row, column) = outer.iamax_full();
+    Some([outer.row(row).transpose(), outer.column(column).into()])
 }
 
 #[cfg(test)]

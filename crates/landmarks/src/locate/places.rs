@@ -28,7 +28,6 @@ pub struct LandmarkSet {
     pub hidden: std::ops::Range<usize>,
     /// One flag for each of the map's landmarks.
     held: Vec<bool>,
-    ranked: Vec<(f32, usize)>,
 }
 
 impl LandmarkSet {
@@ -60,34 +59,42 @@ impl LandmarkSet {
         pose: &OpticalFromLocal,
         nearest: usize,
     ) -> f32 {
-        let mut ranked = std::mem::take(&mut self.ranked);
         let (centre, forward) = (pose.centre().cast::<f32>(), pose.forward().cast::<f32>());
-        let distances = map.views.iter().map(|view| {
-            (view.centre - centre).norm_squared() + TURN_WEIGHT.powi(2) * (view.forward - forward).norm_squared()
+        let negated_distances = map.views.iter().map(|view| {
+            -(view.centre - centre).norm_squared() - TURN_WEIGHT.powi(2) * (view.forward - forward).norm_squared()
         });
-        ranked.clear();
-        ranked.extend(distances.map(|distance| -distance).zip(0..));
-        ranked.drain(self.hidden.clone());
         // Another light's landmarks would be expected in vain, and count against the pose.
-        if let Some(&best) = views.first().filter(|_| map.views.last().is_some_and(|view| view.layer > 0)) {
-            ranked.retain(|&(_, view)| [0, map.views[best].layer].contains(&map.views[view].layer));
-        }
-        keep_best(&mut ranked, nearest);
+        let layer = views.first().map(|&best| map.views[best].layer);
+        let suits = |view: usize| layer.is_none_or(|layer| [0, layer].contains(&map.views[view].layer));
+        let ranked =
+            best_views(negated_distances.zip(0..), nearest, |view| !self.hidden.contains(&view) && suits(view));
         let distance = ranked.first().map_or(0.0, |&(negated, _)| (-negated).sqrt());
         self.gather(map, views.iter().copied().chain(ranked.iter().map(|&(_, view)| view)));
-        self.ranked = ranked;
         distance
     }
 }
 
-/// Cuts scored views down to the `count` highest, in falling order.
-pub fn keep_best(ranked: &mut Vec<(f32, usize)>, count: usize) {
-    let falling = |a: &(f32, usize), b: &(f32, usize)| b.0.total_cmp(&a.0);
-    if ranked.len() > count {
-        ranked.select_nth_unstable_by(count, falling);
-        ranked.truncate(count);
+/// The `count` highest of the scored views that `admits`, in falling order.
+pub fn best_views(
+    scored: impl Iterator<Item = (f32, usize)>,
+    count: usize,
+    admits: impl Fn(usize) -> bool,
+) -> Vec<(f32, usize)> {
+    let (mut best, mut least) = (Vec::with_capacity(4 * count), f32::MIN);
+    let falling = |a: &(f32, usize), b: &(f32, usize)| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1));
+    // In a large map, nearly every view fails the first test.
+    for (score, view) in scored {
+        if score > least && admits(view) {
+            best.push((score, view));
+            if best.len() > 3 * count {
+                least = best.select_nth_unstable_by(count, falling).1.0;
+                best.truncate(count);
+            }
+        }
     }
-    ranked.sort_by(falling);
+    best.sort_unstable_by(falling);
+    best.truncate(count);
+    best
 }
 
 /// Takes the best of the `ranked` views out of the list, with those that belong to its place.
@@ -105,4 +112,19 @@ pub fn take_place(map: &LandmarkMap, ranked: &mut Vec<(f32, usize)>, set: &mut L
         !belongs
     });
     Some(Place { likeness, views })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_best_views_are_those_that_sorting_gives() {
+        let scored = Vec::from_iter((0..500).map(|view| ((view * 37 % 101) as f32, view)));
+        let mut sorted = Vec::from_iter(scored.iter().copied().filter(|(_, view)| view % 3 > 0));
+        sorted.sort_by(|a, b| b.0.total_cmp(&a.0));
+        for count in [0, 1, 7, 200] {
+            assert_eq!(best_views(scored.iter().copied(), count, |view| view % 3 > 0), sorted[..count]);
+        }
+    }
 }

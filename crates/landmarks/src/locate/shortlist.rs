@@ -1,15 +1,16 @@
 //! The taught views that look most like a query, and the room that they suggest.
 
-use super::places::keep_best;
+use super::places::best_views;
 use crate::model::LandmarkMap;
+use std::ops::Range;
 
 const VIEWS: usize = 30;
 /// A view this much less alike than another has about a third of its vote for the room.
 const VOTE_SOFTNESS: f64 = 0.05;
 
-/// Cuts every view's likeness down to the best few, in falling order.
-pub fn cut(ranked: &mut Vec<(f32, usize)>) {
-    keep_best(ranked, VIEWS);
+/// The best few of every view's likeness, in falling order.
+pub fn of(ranked: &[(f32, usize)], hidden: &Range<usize>) -> Vec<(f32, usize)> {
+    best_views(ranked.iter().copied(), VIEWS, |view| !hidden.contains(&view))
 }
 
 /// Each room's share of the shortlist's votes.

@@ -3,6 +3,8 @@
 use crate::lens_table::LensTable;
 use crate::lists::Lists;
 use crate::model::LandmarkMap;
+use fearless_simd::Simd;
+use fearless_simd_macros::simd;
 use hereabouts_core::Lens;
 use hereabouts_vision::{CODE_WIDTH, Code, Features, code_of, working_size};
 use nalgebra::Vector2;
@@ -36,7 +38,8 @@ pub struct Sightings {
 }
 
 impl Sightings {
-    pub fn fill(&mut self, map: &LandmarkMap, features: &Features, lens: &Lens) {
+    #[simd]
+    pub fn fill<S: Simd>(&mut self, _: S, map: &LandmarkMap, features: &Features, lens: &Lens) {
         map.projection.apply(&features.descriptors, &mut self.directions);
         let working_px = lens.size.width as f32 / working_size(lens.size).width as f32;
         self.table.take_if(|table| table.lens != *lens);
@@ -44,6 +47,7 @@ impl Sightings {
         let (centre, focal_px) = (Vector2::from(lens.centre_px).cast::<f32>(), lens.focal_px[0] as f32);
         self.all.clear();
         self.codes.clear();
+        let [mut least, mut most] = [Vector2::<f32>::zeros(); 2];
         for (keypoint, direction) in features.keypoints.iter().zip(&self.directions) {
             let Some(point) = table.point(keypoint.pixel) else { continue };
             // Off its axis a wide lens gives fewer pixels to a unit than its focal length.
@@ -53,11 +57,11 @@ impl Sightings {
             let px_per_unit = (squared_px / (squared_units * keypoint.scale * working_px)).sqrt();
             self.all.push(Sighting { point: point.into(), px_per_unit });
             self.codes.push(code_of(direction));
+            (least, most) = (least.inf(&point), most.sup(&point));
         }
         for (axis, cells) in GRID.into_iter().enumerate() {
-            let values = self.all.iter().map(|sighting| sighting.point[axis]);
-            self.corner[axis] = values.clone().fold(0.0, f32::min) - 0.01;
-            self.density[axis] = cells as f32 / (values.fold(0.0, f32::max) + 0.01 - self.corner[axis]);
+            self.corner[axis] = least[axis] - 0.01;
+            self.density[axis] = cells as f32 / (most[axis] + 0.01 - self.corner[axis]);
         }
         self.reached.clear();
         for (&Sighting { point: [u, v], px_per_unit }, index) in self.all.iter().zip(0..) {
@@ -95,12 +99,17 @@ impl Sightings {
     /// As [`Self::cell_of`], and whether the point lies among the sightings.
     #[inline]
     pub fn cell_holding(&self, point: [f32; 2]) -> (usize, bool) {
-        let [x, y] = [0, 1].map(|axis| (point[axis] - self.corner[axis]) * self.density[axis]);
+        let (x, y) = (self.in_cells(point[0], 0), self.in_cells(point[1], 1));
         (self.cell_of(point), (x >= 0.0) & (x < GRID[0] as f32) & (y >= 0.0) & (y < GRID[1] as f32))
     }
 
     #[inline]
     fn line_of(&self, value: f32, axis: usize) -> usize {
-        (((value - self.corner[axis]) * self.density[axis]) as u32 as usize).min(GRID[axis] - 1)
+        (self.in_cells(value, axis) as u32 as usize).min(GRID[axis] - 1)
+    }
+
+    #[inline]
+    fn in_cells(&self, value: f32, axis: usize) -> f32 {
+        (value - self.corner[axis]) * self.density[axis]
     }
 }
