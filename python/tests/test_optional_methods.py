@@ -16,7 +16,10 @@ def photos():
     return take([0, 2, 4, 6]), take([3])
 
 
-@pytest.mark.parametrize(("method", "settings"), [("bow-surf", {}), ("cnn", {}), ("cnn-finetune", {"epochs": 1})])
+@pytest.mark.parametrize(
+    ("method", "settings"),
+    [("bow-surf", {}), ("cnn", {}), ("cnn", {"recipe": "paper"}), ("cnn-finetune", {"epochs": 1})],
+)
 def test_a_saved_map_names_rooms_offline(photos, method, settings, tmp_path, monkeypatch):
     hb.teach(photos[0], method=method, never_unknown=True, **settings).save(tmp_path / "rooms.map")
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")

@@ -5,7 +5,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use hereabouts::{Backbone, Choice, Classifier, Corruption, Device, Recipe, Settings, TeachOptions, VggLayer};
 use std::path::PathBuf;
 
-const TRAINING: &str = "Methods that train a network";
+const TRAINING: &str = "Methods with a network";
 const AUTOENCODER: &str = "Autoencoder methods";
 const ROOMS: &str = "Room methods";
 

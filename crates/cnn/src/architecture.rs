@@ -44,9 +44,20 @@ pub trait Engine {
 
 /// From images to their features, as a pixel of many channels.
 pub fn features<E: Engine>(engine: &mut E, backbone: Backbone, layer: VggLayer, images: E::Value) -> E::Value {
+    let local = local_features(engine, backbone, layer, images);
     match backbone {
-        Backbone::MobileNetV3Small => mobilenet(engine, SMALL, [576, 1024], images),
-        Backbone::MobileNetV3Large => mobilenet(engine, LARGE, [960, 1280], images),
+        Backbone::MobileNetV3Small => mobilenet_head(engine, SMALL, [576, 1024], local),
+        Backbone::MobileNetV3Large => mobilenet_head(engine, LARGE, [960, 1280], local),
+        Backbone::ResNet18 => engine.step(local, Step::Average),
+        Backbone::VggF => local,
+    }
+}
+
+/// From images to what the last block makes of them: 7x7 pixels, or VGG-F's one.
+pub fn local_features<E: Engine>(engine: &mut E, backbone: Backbone, layer: VggLayer, images: E::Value) -> E::Value {
+    match backbone {
+        Backbone::MobileNetV3Small => mobilenet(engine, SMALL, images),
+        Backbone::MobileNetV3Large => mobilenet(engine, LARGE, images),
         Backbone::ResNet18 => resnet18(engine, images),
         Backbone::VggF => vgg_f(engine, layer, images),
     }
@@ -88,7 +99,7 @@ const LARGE: &[&[Block]] = &[
     &[(5, 2, 672, 168, 160, SWISH), (5, 1, 960, 240, 160, SWISH), (5, 1, 960, 240, 160, SWISH)],
 ];
 
-fn mobilenet<E: Engine>(engine: &mut E, stages: &[&[Block]], [last, head]: [usize; 2], images: E::Value) -> E::Value {
+fn mobilenet<E: Engine>(engine: &mut E, stages: &[&[Block]], images: E::Value) -> E::Value {
     let mut channels = 16;
     let mut value = activated(engine, images, convolution("conv_stem", Some("bn1".into()), channels, 3, 2), SWISH);
     for (stage, blocks) in stages.iter().enumerate() {
@@ -119,6 +130,15 @@ fn mobilenet<E: Engine>(engine: &mut E, stages: &[&[Block]], [last, head]: [usiz
             channels = outputs;
         }
     }
+    value
+}
+
+fn mobilenet_head<E: Engine>(
+    engine: &mut E,
+    stages: &[&[Block]],
+    [last, head]: [usize; 2],
+    value: E::Value,
+) -> E::Value {
     let name = |part: &str| format!("blocks.{}.0.{part}", stages.len());
     let value = activated(engine, value, convolution(name("conv"), Some(name("bn1")), last, 1, 1), SWISH);
     let value = engine.step(value, Step::Average);
@@ -140,7 +160,7 @@ fn resnet18<E: Engine>(engine: &mut E, images: E::Value) -> E::Value {
         let sum = engine.add(inner, value);
         value = engine.step(sum, RELU);
     }
-    engine.step(value, Step::Average)
+    value
 }
 
 /// Chatfield et al. (2014). The fully connected layers are convolutions as large as their input.

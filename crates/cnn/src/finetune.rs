@@ -7,7 +7,7 @@ use hereabouts_core::{
     ArrayError, Arrays, Channels, Image, Lesson, Method, Model, Recipe, Run, Settings, Taught, TeachError,
 };
 use hereabouts_core::{Backbone, Classifier, VggLayer, seeded, stretches};
-use hereabouts_rooms::{Album, Descriptor, Judge, Novelty, RoomModel};
+use hereabouts_rooms::{Album, Descriptor, Judge, RoomModel};
 use rand::RngExt;
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
@@ -34,7 +34,7 @@ struct Schedule {
     rate: f32,
     epochs: usize,
     /// Whether it is the paper's: a steady rate, and the softmax layer as the classifier. Ours lets the rate fall
-    /// along a cosine, and trains both classifiers on the tuned features.
+    /// along a cosine, and then uses the tuned network as `cnn` does.
     paper: bool,
     augments: bool,
 }
@@ -80,11 +80,11 @@ impl Method for FineTuning {
             tensors.into_iter().map(|(name, tensor)| (name, values_of(tensor))).collect(),
         );
         network.raw = schedule.paper;
-        let descriptor: Arc<dyn Descriptor> = Arc::new(network);
+        let descriptor = crate::descriptor(network, &album);
         let vectors = album.describe(&descriptor)?;
         let judge = match schedule.paper {
-            true => Judge::with_layer(&album, &vectors, weights, biases, &is_held(&album.rooms), Novelty::Unlike),
-            false => Judge::fit(&album, &vectors, Classifier::Both, Novelty::Unlike),
+            true => Judge::with_layer(&album, &vectors, weights, biases, &is_held(&album.rooms)),
+            false => Judge::fit(&album, &vectors, Classifier::Both, descriptor.novelty()),
         };
         Ok(Taught { model: Arc::new(RoomModel { descriptor, judge }), runs: album.findings, trials: Vec::new() })
     }

@@ -97,12 +97,22 @@ impl Network {
     }
 
     /// A row of features for each picture.
-    pub(crate) fn forward(
-        &self,
-        folded: &HashMap<String, Filters>,
-        mut pictures: Vec<f32>,
-        device: &Device,
-    ) -> Tensor<2> {
+    pub(crate) fn forward(&self, folded: &HashMap<String, Filters>, pictures: Vec<f32>, device: &Device) -> Tensor<2> {
+        let (engine, images) = (&mut Burn { folded, weights: &self.weights }, self.inputs(pictures, device));
+        let [count, ..] = images.dims();
+        architecture::features(engine, self.backbone, self.layer, images).reshape([count, self.layout.width])
+    }
+
+    /// One picture's local features, one after another.
+    pub(crate) fn local_features(&self, picture: Vec<f32>) -> Vec<f32> {
+        let engine = &mut Burn { folded: &self.folded, weights: &self.weights };
+        let local =
+            architecture::local_features(engine, self.backbone, self.layer, self.inputs(picture, &Device::flex()));
+        let [_, channels, height, width] = local.dims();
+        values_of(local.reshape([channels, height * width]).transpose())
+    }
+
+    fn inputs(&self, mut pictures: Vec<f32>, device: &Device) -> Tensor<4> {
         for (index, plane) in pictures.chunks_exact_mut(SIDE * SIDE).enumerate() {
             match self.weights.get(AVERAGE_IMAGE) {
                 Some(average) => {
@@ -112,9 +122,7 @@ impl Network {
             }
         }
         let count = pictures.len() / (3 * SIDE * SIDE);
-        let images = Tensor::from_data(TensorData::new(pictures, [count, 3, SIDE, SIDE]), device);
-        let engine = &mut Burn { folded, weights: &self.weights };
-        architecture::features(engine, self.backbone, self.layer, images).reshape([count, self.layout.width])
+        Tensor::from_data(TensorData::new(pictures, [count, 3, SIDE, SIDE]), device)
     }
 }
 

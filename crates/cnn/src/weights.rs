@@ -12,16 +12,19 @@ const NORM_PARTS: [&str; 4] = ["weight", "bias", "running_mean", "running_var"];
 pub type Weights = BTreeMap<String, Vec<f32>>;
 
 /// The shape of every array that a network needs.
+#[derive(Default)]
 pub struct Layout {
     pub shapes: BTreeMap<String, Vec<usize>>,
     pub convolutions: Vec<Convolution>,
-    /// The values in its features.
+    /// The values in its features, and in each of its local ones.
     pub width: usize,
+    pub channels: usize,
 }
 
 impl Layout {
     pub fn of(backbone: Backbone, layer: VggLayer) -> Self {
-        let mut layout = Self { shapes: BTreeMap::new(), convolutions: Vec::new(), width: 0 };
+        let channels = architecture::local_features(&mut Self::default(), backbone, layer, 3);
+        let mut layout = Self { channels, ..Self::default() };
         if backbone == Backbone::VggF {
             layout.shapes.insert(AVERAGE_IMAGE.into(), vec![3, SIDE, SIDE]);
         }

@@ -113,7 +113,7 @@ macro_rules! settings {
 }
 
 settings! {
-    /// Whose way of training to follow.
+    /// Whose way of building and training a network to follow.
     recipe: Recipe = "recipe",
     /// Where to train.
     device: Device = "device",

@@ -108,10 +108,9 @@ impl Laboratory<'_> {
         let header = ["teach, test", "light", "SIFT k-NN", "SIFT SVM", "HOUP SVM", "CNN SVM", "`vlad`", "`landmarks`"];
         let mut table = Table::new("Table 1: the mean of the confusion diagonal, % (the paper's in brackets)", &header);
         let knn = Settings { classifier: Some(Classifier::Knn), ..Settings::default() };
-        let methods = [self.options("bow-sift", knn)].into_iter();
-        let methods = methods.chain(
-            ["bow-sift", "houp", "cnn", "vlad", "landmarks"].map(|method| self.options(method, Settings::default())),
-        );
+        let usual = |method| self.options(method, Settings::default());
+        let (knn, cnn) = (self.options("bow-sift", knn), self.options("cnn", papers_recipe()));
+        let methods = [knn, usual("bow-sift"), usual("houp"), cnn, usual("vlad"), usual("landmarks")].into_iter();
         // By method, then by the robot and light that teach, then by those that are tested.
         let tests = Vec::from_iter(york.runs.iter().map(|[_, test]| test));
         let each = |options: TeachOptions| {
@@ -154,19 +153,18 @@ impl Laboratory<'_> {
             "another robot, at night",
         ];
         let (mut table, full) = (Table::new("Table 2: sixteen rooms, %", &header), self.protocol.scale == Scale::Full);
-        let paper = Settings { recipe: Some(Recipe::Paper), ..Settings::default() };
-        let fc7 =
-            self.sources.vgg_f.as_ref().map(|_| {
-                ("CNN SVM, FC-7", "", "cnn", Settings { vgg_layer: Some(VggLayer::Fc7), ..Settings::default() })
-            });
-        let rows = [
-            ("BoW, SURF, SVM", "73.1", "bow-surf", Settings::default()),
-            ("CNN SVM", "95.1", "cnn", Settings::default()),
-        ];
+        let fc7 = self
+            .sources
+            .vgg_f
+            .as_ref()
+            .map(|_| ("CNN SVM, FC-7", "", "cnn", Settings { vgg_layer: Some(VggLayer::Fc7), ..papers_recipe() }));
+        let rows =
+            [("BoW, SURF, SVM", "73.1", "bow-surf", Settings::default()), ("CNN SVM", "95.1", "cnn", papers_recipe())];
         let rows = rows.into_iter().chain(fc7).chain([
-            ("CNN fine-tuned, `--recipe paper`", "97.2", "cnn-finetune", paper.clone()),
-            ("the same, `--augment`", "96.7", "cnn-finetune", Settings { augment: Some(true), ..paper }),
-            ("CNN fine-tuned, default recipe", "", "cnn-finetune", Settings::default()),
+            ("CNN fine-tuned, `--recipe paper`", "97.2", "cnn-finetune", papers_recipe()),
+            ("the same, `--augment`", "96.7", "cnn-finetune", Settings { augment: Some(true), ..papers_recipe() }),
+            ("`cnn`", "", "cnn", Settings::default()),
+            ("`cnn-finetune`", "", "cnn-finetune", Settings::default()),
             ("`vlad`", "", "vlad", Settings::default()),
             ("`landmarks`", "", "landmarks", Settings::default()),
         ]);
@@ -210,6 +208,10 @@ impl Laboratory<'_> {
         }
         Ok(table)
     }
+}
+
+fn papers_recipe() -> Settings {
+    Settings { recipe: Some(Recipe::Paper), ..Settings::default() }
 }
 
 fn scores(naming: &Naming) -> Option<RoomScores> {

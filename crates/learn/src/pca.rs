@@ -1,6 +1,7 @@
 //! Principal components, by subspace iteration from a random start (Halko, Martinsson and Tropp, 2011).
 
-use crate::product::{as_rows, product};
+use crate::dense::Product;
+use crate::product::{as_rows, dot_products, multiply_rows, product};
 use faer::{Mat, Side};
 use hereabouts_core::Random;
 use rand::RngExt;
@@ -23,6 +24,17 @@ impl Components {
     /// A value of an axis divided by its deviation to the power `whitening`. Zero for an axis that was not found.
     pub fn whitened(&self, axis: usize, index: usize, whitening: f32) -> f32 {
         self.axes.get(axis).map_or(0.0, |values| values[index] * self.deviations[axis].powf(-whitening))
+    }
+
+    /// Shrinks centred vectors along each axis, so that the set varies there only as much as along the last.
+    pub fn level(&self, vectors: &mut [f32]) {
+        let Some(least) = self.deviations.last() else { return };
+        let (axes, inner, columns) = (self.axes.concat(), self.axes.len(), self.mean.len());
+        let mut excess = dot_products(vectors, &axes, columns);
+        excess.iter_mut().zip(self.deviations.iter().cycle()).for_each(|(along, own)| *along *= 1.0 - least / own);
+        let product =
+            Product { rows: excess.len() / inner, inner, columns, transposed: [false; 2], scale: -1.0, adds: true };
+        multiply_rows(product, &excess, &axes, vectors);
     }
 }
 
@@ -74,5 +86,13 @@ mod tests {
         assert_eq!(found.axes.len(), 2);
         assert!((found.axes[0][0].abs() - 0.6).abs() < 0.01 && found.axes[1][2].abs() > 0.99);
         assert!((found.deviations[0] - 3f32.sqrt()).abs() < 0.06 && (found.mean[0] - 5.0).abs() < 0.1);
+
+        // The long axis shrinks to a third; the short one, and what lies off the plane, stay.
+        let mut vector = [1.8, 2.4, 2.0, 7.0];
+        found.level(&mut vector);
+        assert!(
+            vector.iter().zip([0.6, 0.8, 2.0, 7.0]).all(|(found, wanted)| (found - wanted).abs() < 0.06),
+            "{vector:?}"
+        );
     }
 }

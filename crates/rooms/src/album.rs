@@ -41,13 +41,14 @@ impl<'a> Album<'a> {
     pub fn sample<Memory: Default, Value: Send>(
         &self,
         count: usize,
+        channels: Channels,
         describe: impl Fn(&mut Memory, &Image) -> Value + Sync,
     ) -> Vec<Value> {
         let indices = Vec::from_iter(stats::spread(self.frames.len(), count));
         self.lesson.progress.begin("Learning the site's looks", indices.len());
         let each = |(image, memory): &mut (Image, Memory), index| {
             self.lesson.progress.step();
-            self.read(index, Channels::Grey, image).ok().map(|()| describe(memory, image))
+            self.read(index, channels, image).ok().map(|()| describe(memory, image))
         };
         indices.into_par_iter().map_init(Default::default, each).flatten().collect()
     }

@@ -1,8 +1,8 @@
 //! Bags of visual words (Sivic and Zisserman, 2003): how often each word of a learned vocabulary is the nearest to one
 //! of an image's local descriptors.
 
-use crate::{Album, Describer, Descriptor, Novelty, RoomMethod, SETTINGS, unit};
-use hereabouts_core::{ArrayError, Arrays, Classifier, Image, TeachError, seeded};
+use crate::{Album, Describer, Descriptor, RoomMethod, SETTINGS, unit};
+use hereabouts_core::{ArrayError, Arrays, Channels, Image, TeachError, seeded};
 use hereabouts_learn::{nearest_centres, spherical_kmeans};
 use hereabouts_vision::{SIFT_WIDTH, Sift};
 use std::marker::PhantomData;
@@ -43,18 +43,11 @@ struct Vocabulary<L, const N: usize>(Vec<[f32; N]>, PhantomData<fn() -> L>);
 
 impl<L: Local<N>, const N: usize> Vocabulary<L, N> {
     const fn method(name: &'static str) -> RoomMethod {
-        RoomMethod {
-            name,
-            settings: SETTINGS,
-            classifier: Classifier::Svm,
-            novelty: Novelty::Unlike,
-            learn: Self::learn,
-            load: Self::load,
-        }
+        RoomMethod { name, settings: SETTINGS, learn: Self::learn, load: Self::load }
     }
 
     fn learn(album: &Album) -> Result<Arc<dyn Descriptor>, TeachError> {
-        let sample = album.sample(VOCABULARY_FRAMES, L::descriptors).concat();
+        let sample = album.sample(VOCABULARY_FRAMES, Channels::Grey, L::descriptors).concat();
         Ok(Arc::new(Self(spherical_kmeans(&sample, WORDS, &mut seeded(album.lesson.seed)), PhantomData)))
     }
 

@@ -1,7 +1,7 @@
 //! The HOUP descriptor: each of 3x3 blocks' pattern histograms, cut to 70 principal components.
 
-use crate::{Album, Describer, Descriptor, Novelty, RoomMethod, SETTINGS, unit};
-use hereabouts_core::{ArrayError, Arrays, Classifier, Image, TeachError, seeded};
+use crate::{Album, Describer, Descriptor, RoomMethod, SETTINGS, unit};
+use hereabouts_core::{ArrayError, Arrays, Channels, Image, TeachError, seeded};
 use hereabouts_learn::{Projection, principal_components};
 use hereabouts_vision::{HOUP_BLOCK_WIDTH, HOUP_BLOCKS, Houp};
 use std::sync::Arc;
@@ -13,8 +13,7 @@ const SAMPLE_FRAMES: usize = 400;
 const WHITENING: f32 = 0.5;
 
 /// Histograms of oriented uniform patterns.
-pub const HOUP: RoomMethod =
-    RoomMethod { name: "houp", settings: SETTINGS, classifier: Classifier::Svm, novelty: Novelty::Unlike, learn, load };
+pub const HOUP: RoomMethod = RoomMethod { name: "houp", settings: SETTINGS, learn, load };
 
 /// One projection serves all blocks.
 struct Blocks(Projection<HOUP_BLOCK_WIDTH, COMPONENTS>);
@@ -25,7 +24,7 @@ fn roots(houp: &mut Houp, image: &Image) -> Vec<[f32; HOUP_BLOCK_WIDTH]> {
 }
 
 fn learn(album: &Album) -> Result<Arc<dyn Descriptor>, TeachError> {
-    let sample = album.sample(SAMPLE_FRAMES, roots).concat().into_flattened();
+    let sample = album.sample(SAMPLE_FRAMES, Channels::Grey, roots).concat().into_flattened();
     let found = principal_components(sample, HOUP_BLOCK_WIDTH, COMPONENTS, &mut seeded(album.lesson.seed));
     Ok(Arc::new(Blocks(Projection::centred(&found.mean, |input, axis| found.whitened(axis, input, WHITENING)))))
 }

@@ -1,36 +1,37 @@
 //! From an image's vector to a room and a confidence, or "unknown".
 //!
-//! All that is chosen here (the machines' cost, the confidence's sharpness, what counts as unknown) is chosen on
+//! All that is chosen here (whitening, the machines' cost, the confidence's sharpness, what counts as unknown) is chosen on
 //! stretches of frames that are held out in turn.
 
 use crate::Album;
 use crate::memory::{Likeness, Memory};
+use crate::trials::{TRIALS, Trial, best, try_frames, try_memories};
 use hereabouts_core::{ArrayError, Arrays, Classifier, Refusal, Verdict, stats, stretches};
 use hereabouts_learn::dense::{Activation, Layer, Network};
 use hereabouts_learn::{Sample, linear_svms};
-use rayon::prelude::*;
 
 const FOLDS: usize = 4;
 /// Each room is cut into this many stretches for each fold.
 const ROUNDS: usize = 3;
 const COSTS: [f32; 4] = [0.1, 1.0, 10.0, 100.0];
-/// Held-out frames that are tried, at most.
-const TRIALS: usize = 2000;
 /// Where both classifiers vote, a machine's margin counts as this many times the likeness of chance.
 const MARGIN_WORTH: f32 = 2.0;
-/// The least familiarity of a known place: by likeness alone, and with the machines' margins.
-const FAMILIAR: [f32; 2] = [4.1, 5.15];
 /// The share of rightly named held-out frames that may be lost to "unknown".
 const LOST_SHARE: f64 = 0.05;
 
 /// What makes an image unknown.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Novelty {
     /// It is less like any room than held-out frames are like their own.
     Unlike,
     /// It is not far enough above chance for any room. This suits a descriptor with many independent values. The bar
     /// is lowered for a set of photos so sparse that they do not reach it among themselves.
-    WithinChance,
+    WithinChance {
+        /// The least familiarity of a known place, by the nearest images alone.
+        by_likeness: f32,
+        /// The same with the machines' margins.
+        with_margins: f32,
+    },
 }
 
 /// A classifier, calibrated.
@@ -44,18 +45,12 @@ pub struct Judge {
     least: [f32; 2],
 }
 
-/// A held-out frame, and how it compares with the frames that were not held out with it.
-struct Trial {
-    frame: usize,
-    likeness: Likeness,
-}
-
 impl Judge {
     /// Trains on each frame's vector.
     pub fn fit(album: &Album, vectors: &[Vec<f32>], classifier: Classifier, novelty: Novelty) -> Self {
         let (rooms, fold_of) = (album.lesson.rooms, stretches::folds_by_room(&album.rooms, FOLDS, ROUNDS));
-        let mut judge = Self::new(album, vectors, classifier, Network::default());
-        let trials = judge.try_frames(vectors, stats::spread(vectors.len(), TRIALS), |a, b| fold_of[a] != fold_of[b]);
+        let (memory, trials) = try_memories(album, vectors, &fold_of, novelty != Novelty::Unlike);
+        let mut judge = Self::new(memory, classifier, Network::default());
         // For each cost, each trial's margins.
         let mut margins = vec![vec![Vec::new(); trials.len()]; COSTS.len()];
         let samples = |without: usize| -> Vec<Sample> {
@@ -94,48 +89,18 @@ impl Judge {
     }
 
     /// Takes a linear layer that is already trained, on the frames that are not `held`.
-    pub fn with_layer(
-        album: &Album,
-        vectors: &[Vec<f32>],
-        weights: Vec<f32>,
-        biases: Vec<f32>,
-        held: &[bool],
-        novelty: Novelty,
-    ) -> Self {
-        let judge = Self::new(
-            album,
-            vectors,
-            Classifier::Svm,
-            Network(vec![Layer { weights, biases, activation: Activation::Linear }]),
-        );
-        let trials = judge.try_frames(vectors, (0..held.len()).filter(|&frame| held[frame]), |_, other| !held[other]);
+    pub fn with_layer(album: &Album, vectors: &[Vec<f32>], weights: Vec<f32>, biases: Vec<f32>, held: &[bool]) -> Self {
+        let linear = Network(vec![Layer { weights, biases, activation: Activation::Linear }]);
+        let judge = Self::new(Memory::new(album, vectors, false), Classifier::Svm, linear);
+        let trials =
+            try_frames(&judge.memory, vectors, (0..held.len()).filter(|&frame| held[frame]), |_, other| !held[other]);
         let outcome = |trial: &Trial| (judge.linear.apply(vectors[trial.frame].clone()), album.rooms[trial.frame]);
         let outcomes = Vec::from_iter(trials.iter().map(outcome));
-        judge.calibrated(album, vectors, &trials, &outcomes, novelty)
+        judge.calibrated(album, vectors, &trials, &outcomes, Novelty::Unlike)
     }
 
-    fn new(album: &Album, vectors: &[Vec<f32>], classifier: Classifier, linear: Network) -> Self {
-        Self {
-            memory: Memory::new(vectors, &album.rooms, album.lesson.rooms),
-            classifier,
-            linear,
-            sharpness: 1.0,
-            least: [-1.0, 0.0],
-        }
-    }
-
-    /// Compares each of `frames` with those that `may_see` allows it.
-    fn try_frames(
-        &self,
-        vectors: &[Vec<f32>],
-        frames: impl Iterator<Item = usize>,
-        may_see: impl Fn(usize, usize) -> bool + Sync,
-    ) -> Vec<Trial> {
-        let trial = |frame: usize| Trial {
-            frame,
-            likeness: self.memory.likeness(&vectors[frame], |other| may_see(frame, other)),
-        };
-        Vec::from_iter(frames).into_par_iter().map(trial).collect()
+    fn new(memory: Memory, classifier: Classifier, linear: Network) -> Self {
+        Self { memory, classifier, linear, sharpness: 1.0, least: [-1.0, 0.0] }
     }
 
     /// `outcomes` holds each trial's scores and its true room.
@@ -169,11 +134,12 @@ impl Judge {
                 let right = trials.iter().zip(outcomes).filter(|(_, (scores, room))| best(scores) == *room);
                 self.least[0] = lowest(right.map(|(trial, _)| trial.likeness.best()).collect());
             }
-            Novelty::WithinChance => {
-                let among = self.try_frames(vectors, stats::spread(vectors.len(), TRIALS / 4), |a, b| a != b);
+            Novelty::WithinChance { by_likeness, with_margins } => {
+                let among = try_frames(&self.memory, vectors, stats::spread(vectors.len(), TRIALS / 4), |a, b| a != b);
                 let reached =
-                    lowest(among.iter().map(|trial| familiarity(&trial.likeness, &[])).collect()) / FAMILIAR[0];
-                self.least[1] = FAMILIAR[usize::from(self.classifier != Classifier::Knn)] * reached.min(1.0);
+                    lowest(among.iter().map(|trial| familiarity(&trial.likeness, &[])).collect()) / by_likeness;
+                let bar = if self.classifier == Classifier::Knn { by_likeness } else { with_margins };
+                self.least[1] = bar * reached.min(1.0);
             }
         }
         self
@@ -244,10 +210,6 @@ fn votes<'a>(likeness: &'a Likeness, margins: &'a [f32]) -> impl Iterator<Item =
 
 fn familiarity(likeness: &Likeness, margins: &[f32]) -> f32 {
     votes(likeness, margins).fold(0.0, f32::max)
-}
-
-fn best(scores: &[f32]) -> usize {
-    (0..scores.len()).max_by(|&a, &b| scores[a].total_cmp(&scores[b])).unwrap_or(0)
 }
 
 fn softmax(scores: &[f32], sharpness: f32) -> Vec<f64> {

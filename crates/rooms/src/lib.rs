@@ -8,6 +8,7 @@ mod houp;
 mod judge;
 mod memory;
 mod model;
+mod trials;
 mod vlad;
 
 pub use album::Album;
@@ -28,10 +29,6 @@ pub struct RoomMethod {
     pub name: &'static str,
     /// See [`Method::settings`].
     pub settings: &'static [&'static str],
-    /// The classifier, unless the user chooses.
-    pub classifier: Classifier,
-    /// What makes an image unknown.
-    pub novelty: Novelty,
     /// Makes the descriptor.
     pub learn: fn(&Album) -> Result<Arc<dyn Descriptor>, TeachError>,
     /// Rebuilds it from what [`Descriptor::save`] stored.
@@ -61,7 +58,9 @@ impl Method for RoomMethod {
         let mut album = Album::new(lesson, self.name)?;
         let descriptor = (self.learn)(&album)?;
         let vectors = album.describe(&descriptor)?;
-        let judge = Judge::fit(&album, &vectors, lesson.settings.classifier.unwrap_or(self.classifier), self.novelty);
+        // Adding the nearest images' votes to the machines' needs a level of chance to measure them by.
+        let usual = if descriptor.novelty() == Novelty::Unlike { Classifier::Svm } else { Classifier::Both };
+        let judge = Judge::fit(&album, &vectors, lesson.settings.classifier.unwrap_or(usual), descriptor.novelty());
         Ok(Taught { model: Arc::new(RoomModel { descriptor, judge }), runs: album.findings, trials: Vec::new() })
     }
 

@@ -1,7 +1,8 @@
 //! The taught images' vectors, to find those that a query is most like.
 
-use crate::unit;
-use hereabouts_core::{ArrayError, Arrays};
+use crate::{Album, unit};
+use hereabouts_core::{ArrayError, Arrays, seeded, stats};
+use hereabouts_learn::principal_components;
 use hereabouts_vision::dot_flat_rows;
 
 /// A room's likeness is the mean over its so many most alike images.
@@ -10,6 +11,11 @@ const NEIGHBOURS: usize = 3;
 const UNRELATED_SHARE: f32 = 0.8;
 /// The deviation of a stored value. A quarter of the range of a byte leaves room for the largest.
 const STORED_DEVIATION: f32 = 16.0;
+/// Whitening levels this many principal axes, learned from this many images, but fewer axes for few images.
+const COMMON_AXES: usize = 128;
+const COMMON_SAMPLE: usize = 2000;
+const VIEWS_AN_AXIS: usize = 12;
+const VIEWS_AT_ONCE: usize = 1024;
 
 pub struct Memory {
     mean: Vec<f32>,
@@ -34,13 +40,26 @@ impl Likeness {
 }
 
 impl Memory {
-    pub fn new(vectors: &[Vec<f32>], rooms: &[usize], room_count: usize) -> Self {
-        let mut mean = vec![0.0; vectors.first().map_or(0, Vec::len)];
+    /// With `whitens`, what many taught images have in common counts for less. Doing that to the stored side of each
+    /// product alone costs a query nothing.
+    pub fn new(album: &Album, vectors: &[Vec<f32>], whitens: bool) -> Self {
+        let width = vectors.first().map_or(0, Vec::len);
+        let mut mean = vec![0.0; width];
         for vector in vectors {
             mean.iter_mut().zip(vector).for_each(|(mean, value)| *mean += value / vectors.len() as f32);
         }
-        let mut memory = Self { mean, rows: Vec::new(), rooms: rooms.into(), room_count };
-        memory.rows = vectors.iter().flat_map(|vector| memory.stored(vector)).map(|value| value as i8).collect();
+        let mut memory = Self { mean, rows: Vec::new(), rooms: album.rooms.clone(), room_count: album.lesson.rooms };
+        let common = whitens.then(|| {
+            let sample = stats::spread(vectors.len(), COMMON_SAMPLE).flat_map(|view| memory.centred(&vectors[view]));
+            let count = COMMON_AXES.min(vectors.len() / VIEWS_AN_AXIS);
+            principal_components(sample.collect(), width, count, &mut seeded(album.lesson.seed))
+        });
+        for vectors in vectors.chunks(VIEWS_AT_ONCE) {
+            let mut centred = Vec::from_iter(vectors.iter().flat_map(|vector| memory.centred(vector)));
+            common.iter().for_each(|common| common.level(&mut centred));
+            let rows = centred.chunks_exact(width).flat_map(|vector| stored(&unit(vector.into())));
+            memory.rows.extend(rows.map(|value| value as i8));
+        }
         memory
     }
 
@@ -51,7 +70,7 @@ impl Memory {
     /// The query's cosine to each taught image.
     fn cosines(&self, vector: &[f32]) -> Vec<f32> {
         let mut products = Vec::new();
-        dot_flat_rows(&self.rows, &self.stored(vector), &mut products);
+        dot_flat_rows(&self.rows, &stored(&self.centred(vector)), &mut products);
         let unit = (STORED_DEVIATION.powi(2) * self.mean.len() as f32).recip();
         products.iter().map(|&product| product as f32 * unit).collect()
     }
@@ -82,15 +101,8 @@ impl Memory {
         Likeness { rooms, chance: chance.max(0.7 / (self.mean.len() as f32).sqrt()) }
     }
 
-    fn stored(&self, vector: &[f32]) -> Vec<i16> {
-        let (width, centred) =
-            (self.mean.len(), unit(vector.iter().zip(&self.mean).map(|(value, mean)| value - mean).collect()));
-        let scale = STORED_DEVIATION * (width as f32).sqrt();
-        let mut values = Vec::from_iter(
-            centred.iter().map(|value| (value * scale + 0.5f32.copysign(*value)).clamp(-127.0, 127.0) as i16),
-        );
-        values.resize(padded(width), 0);
-        values
+    fn centred(&self, vector: &[f32]) -> Vec<f32> {
+        unit(vector.iter().zip(&self.mean).map(|(value, mean)| value - mean).collect())
     }
 
     pub fn save(&self, arrays: &mut Arrays) {
@@ -104,6 +116,16 @@ impl Memory {
         let rows = arrays.get("views.vectors", Some(rooms.len()), padded(width))?;
         Ok(Self { mean: arrays.get("views.mean", Some(1), width)?, rows, rooms, room_count })
     }
+}
+
+/// A unit vector as whole numbers that fit in a byte.
+fn stored(vector: &[f32]) -> Vec<i16> {
+    let scale = STORED_DEVIATION * (vector.len() as f32).sqrt();
+    let mut values = Vec::from_iter(
+        vector.iter().map(|value| (value * scale + 0.5f32.copysign(*value)).clamp(-127.0, 127.0) as i16),
+    );
+    values.resize(padded(vector.len()), 0);
+    values
 }
 
 fn padded(width: usize) -> usize {

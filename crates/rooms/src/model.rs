@@ -1,6 +1,6 @@
 //! What every room method leaves: a descriptor and a judge.
 
-use crate::Judge;
+use crate::{Judge, Novelty};
 use hereabouts_core::{Answerer, Arrays, Channels, Image, Model, Query, Verdict};
 use std::sync::Arc;
 
@@ -14,6 +14,10 @@ pub trait Descriptor: Send + Sync {
     /// The channels that it looks at.
     fn channels(&self) -> Channels {
         Channels::Grey
+    }
+    /// What makes an image unknown.
+    fn novelty(&self) -> Novelty {
+        Novelty::Unlike
     }
     /// One thread's describer.
     fn describer(self: Arc<Self>) -> Describer;

@@ -1,7 +1,7 @@
 //! The `landmarks` method's scene descriptor, whole: corners, the site's own codes for them, and VLAD.
 
 use crate::{Album, Describer, Descriptor, Novelty, RoomMethod, SETTINGS, unit};
-use hereabouts_core::{ArrayError, Arrays, Classifier, TeachError, seeded};
+use hereabouts_core::{ArrayError, Arrays, Channels, TeachError, seeded};
 use hereabouts_learn::Projection;
 use hereabouts_scenes::{Basis, VLAD_WIDTH, WORDS, learn_words, vlad};
 use hereabouts_vision::{self as vision, CODE_WIDTH, Code, DESCRIPTOR_VERSION, DESCRIPTOR_WIDTH, Extractor, Matcher};
@@ -10,14 +10,7 @@ use std::sync::Arc;
 const SAMPLE_FRAMES: usize = 150;
 
 /// The default for runs without poses.
-pub const VLAD: RoomMethod = RoomMethod {
-    name: "vlad",
-    settings: SETTINGS,
-    classifier: Classifier::Both,
-    novelty: Novelty::WithinChance,
-    learn,
-    load,
-};
+pub const VLAD: RoomMethod = RoomMethod { name: "vlad", settings: SETTINGS, learn, load };
 
 struct Scenes {
     projection: Projection<DESCRIPTOR_WIDTH, CODE_WIDTH>,
@@ -26,8 +19,8 @@ struct Scenes {
 
 fn learn(album: &Album) -> Result<Arc<dyn Descriptor>, TeachError> {
     let random = &mut seeded(album.lesson.seed);
-    let sample =
-        album.sample(SAMPLE_FRAMES, |extractor: &mut Extractor, image| extractor.extract(image).descriptors.clone());
+    let extract = |extractor: &mut Extractor, image: &_| extractor.extract(image).descriptors.clone();
+    let sample = album.sample(SAMPLE_FRAMES, Channels::Grey, extract);
     let projection = Basis::learn(&sample.concat(), random).plain();
     let mut scenes = Scenes { projection, words: Vec::new() };
     scenes.words = learn_words(&Vec::from_iter(sample.iter().map(|descriptors| scenes.codes(descriptors))), random);
@@ -50,6 +43,10 @@ impl Scenes {
 impl Descriptor for Scenes {
     fn width(&self) -> usize {
         VLAD_WIDTH
+    }
+
+    fn novelty(&self) -> Novelty {
+        Novelty::WithinChance { by_likeness: 4.1, with_margins: 5.15 }
     }
 
     fn describer(self: Arc<Self>) -> Describer {
