@@ -25,6 +25,6 @@ fn the_autoencoder_tables_say_what_was_cut() {
 #[test]
 fn the_room_tables_have_every_experiment() {
     let (findings, _) = twice(|protocol| reproduce_rooms(protocol, &RoomSources::default(), &Silent).unwrap());
-    assert_eq!(Vec::from_iter(findings.tables.iter().map(|table| table.rows.len() - 1)), [8, 8]);
+    assert_eq!(Vec::from_iter(findings.tables.iter().map(|table| table.rows.len() - 1)), [8, 9]);
     assert!(findings.tables[0].rows[1][6].parse::<f64>().unwrap() > 50.0, "{findings}");
 }
