@@ -1,7 +1,7 @@
 //! Linear support vector machines, one for each class against the rest, with the squared hinge loss. They are trained
 //! by coordinate descent on the dual, with shrinking (Hsieh, Chang, Lin, Keerthi and Sundararajan, 2008).
 
-mod row;
+mod rows;
 
 use crate::dense::{Activation, Layer};
 use fearless_simd::{Level, Simd, dispatch};
@@ -9,13 +9,11 @@ use fearless_simd_macros::simd;
 use hereabouts_core::seeded;
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
-use row::{Block, Row};
+use rows::{Block, Rows};
 
 /// Descent stops when the projected gradients span less than this.
 const TOLERANCE: f32 = 0.1;
 const MAX_PASSES: usize = 300;
-/// Machines that visit the samples together, so that each is fetched from memory once for all of them.
-const TOGETHER: usize = 8;
 
 /// A vector and its class.
 pub type Sample<'a> = (&'a [f32], usize);
@@ -23,17 +21,18 @@ pub type Sample<'a> = (&'a [f32], usize);
 /// A layer that scores each class, for each of the `costs` of error. Rising costs are quickest, since each starts from
 /// the last. A class without samples scores about -1 everywhere.
 pub fn linear_svms(samples: &[Sample], classes: usize, costs: &[f32]) -> Vec<Layer> {
-    let width = samples.iter().map(|sample| sample.0.len()).max().unwrap_or(0);
-    let rows: Vec<Row> = samples.par_iter().map(Row::new).collect();
-    let mut machines = Vec::from_iter((0..classes).map(|class| Machine::new(class, width, samples.len())));
+    let rows = Rows::new(samples);
+    let point = |&(vector, class): &Sample| Point { class, squared_length: vector.iter().map(|x| x * x).sum() };
+    let points: Vec<Point> = samples.par_iter().map(point).collect();
+    let mut machines = Vec::from_iter((0..classes).map(|class| Machine::new(class, samples.len())));
+    let (team, mut weights) = (rows.team(), vec![rows.zeros(); classes.div_ceil(rows.team())]);
     let layer = |&cost: &f32| {
-        machines.par_chunks_mut(TOGETHER).for_each(|machines| {
-            dispatch!(Level::new(), simd => descend(simd, machines, &rows, 0.5 / cost));
+        machines.par_chunks_mut(team).zip(&mut weights).for_each(|(machines, weights)| {
+            dispatch!(Level::new(), simd => descend(simd, machines, weights, &rows, &points, 0.5 / cost));
         });
+        let weight = |class: usize, place: usize| rows.weight(&weights[class / team], class % team, place);
         Layer {
-            weights: (0..width * classes)
-                .map(|index| machines[index % classes].weights[index / classes / 16].0[index / classes % 16])
-                .collect(),
+            weights: (0..rows.width * classes).map(|index| weight(index % classes, index / classes)).collect(),
             biases: machines.iter().map(|machine| machine.bias).collect(),
             activation: Activation::Linear,
         }
@@ -42,30 +41,44 @@ pub fn linear_svms(samples: &[Sample], classes: usize, costs: &[f32]) -> Vec<Lay
 }
 
 #[simd]
-fn descend<S: Simd>(simd: S, machines: &mut [Machine], rows: &[Row], softness: f32) {
-    let (mut order, random) = (Vec::from_iter(0..rows.len()), &mut seeded(0));
-    let mut unsettled = Vec::from_iter(machines);
-    unsettled.iter_mut().for_each(|machine| machine.recall_all());
+fn descend<S: Simd>(
+    simd: S,
+    team: &mut [Machine],
+    weights: &mut [Block],
+    rows: &Rows,
+    points: &[Point],
+    softness: f32,
+) {
+    let (mut order, random) = (Vec::from_iter(0..points.len()), &mut seeded(0));
+    let mut unsettled = Vec::from_iter(0..team.len());
+    let mut active = unsettled.clone();
+    team.iter_mut().for_each(Machine::recall_all);
     for _ in 0..MAX_PASSES {
         order.shuffle(random);
         for &index in &order {
-            for machine in &mut unsettled {
-                if machine.active[index] {
-                    machine.visit(simd, index, &rows[index], softness);
-                }
+            active.clone_from(&unsettled);
+            active.retain(|&machine| team[machine].active[index]);
+            if !active.is_empty() {
+                let step = |machine: usize, product| team[machine].step(index, &points[index], product, softness);
+                rows.visit(simd, index, weights, &active, step);
             }
         }
-        unsettled.retain_mut(|machine| !machine.end_pass());
+        unsettled.retain(|&machine| !team[machine].end_pass());
         if unsettled.is_empty() {
             return;
         }
     }
 }
 
+/// What a machine needs to know of a sample, beside its product with the weights.
+struct Point {
+    class: usize,
+    squared_length: f32,
+}
+
 /// The bias is the weight of one more input that is always 1.
 struct Machine {
     class: usize,
-    weights: Vec<Block>,
     bias: f32,
     duals: Vec<f32>,
     /// The samples that have not been set aside, and whether this pass began with all of them.
@@ -77,10 +90,9 @@ struct Machine {
 }
 
 impl Machine {
-    fn new(class: usize, width: usize, samples: usize) -> Self {
-        let (weights, duals, active) =
-            (vec![Block::default(); width / 16 + 1], vec![0.0; samples], vec![true; samples]);
-        Self { class, weights, bias: 0.0, duals, active, is_whole: true, span: [0.0; 2], last_most: f32::INFINITY }
+    fn new(class: usize, samples: usize) -> Self {
+        let (duals, active) = (vec![0.0; samples], vec![true; samples]);
+        Self { class, bias: 0.0, duals, active, is_whole: true, span: [0.0; 2], last_most: f32::INFINITY }
     }
 
     fn recall_all(&mut self) {
@@ -88,19 +100,21 @@ impl Machine {
         (self.is_whole, self.last_most) = (true, f32::INFINITY);
     }
 
+    /// How much of the sample to add to the weights.
     #[inline(always)]
-    fn visit<S: Simd>(&mut self, simd: S, index: usize, row: &Row, softness: f32) {
-        let (dual, sign) = (self.duals[index], if row.class == self.class { 1.0 } else { -1.0 });
-        let gradient = sign * (row.dot(simd, &self.weights) + self.bias) - 1.0 + softness * dual;
+    fn step(&mut self, index: usize, point: &Point, product: f32, softness: f32) -> f32 {
+        let (dual, sign) = (self.duals[index], if point.class == self.class { 1.0 } else { -1.0 });
+        let gradient = sign * (product + self.bias) - 1.0 + softness * dual;
         // A sample well beyond the margin is set aside until the rest have settled.
         self.active[index] = dual > 0.0 || gradient <= self.last_most;
-        if dual > 0.0 || gradient < 0.0 {
-            self.span = [self.span[0].min(gradient), self.span[1].max(gradient)];
-            self.duals[index] = (dual - gradient / (row.squared_length + 1.0 + softness)).max(0.0);
-            let step = sign * (self.duals[index] - dual);
-            self.bias += step;
-            row.add_to(simd, step, &mut self.weights);
+        if dual == 0.0 && gradient >= 0.0 {
+            return 0.0;
         }
+        self.span = [self.span[0].min(gradient), self.span[1].max(gradient)];
+        self.duals[index] = (dual - gradient / (point.squared_length + 1.0 + softness)).max(0.0);
+        let step = sign * (self.duals[index] - dual);
+        self.bias += step;
+        step
     }
 
     /// Whether it has settled.
@@ -117,6 +131,7 @@ impl Machine {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use rand::RngExt;
 
     /// For the points -1 and 1, the loss is w²/2 + 2C(1 - w)², which is least at w = 4C / (1 + 4C).
     #[test]
@@ -129,5 +144,18 @@ mod tests {
                 assert!((scores[1] - best).abs() < 1e-4 && (scores[0] + best).abs() < 1e-4, "{scores:?}");
             }
         }
+    }
+
+    #[test]
+    fn sparse_and_dense_samples_give_the_same_machines_across_teams() {
+        let random = &mut seeded(1);
+        let dense = Vec::from_iter((0..60).map(|_| Vec::from_iter((0..21).map(|_| random.random_range(-1.0..1.0)))));
+        let padded = Vec::from_iter(dense.iter().map(|vector| [vector, &[0.0; 200][..]].concat()));
+        let [dense, sparse] = [dense, padded].map(|vectors: Vec<Vec<f32>>| {
+            let samples = Vec::from_iter(vectors.iter().map(Vec::as_slice).zip((0..19).cycle()));
+            linear_svms(&samples, 19, &[0.1]).remove(0).apply(&vectors[18])
+        });
+        assert!(dense.iter().zip(&sparse).all(|(a, b)| (a - b).abs() < 1e-3), "{dense:?} {sparse:?}");
+        assert!(dense[..18].iter().all(|&score| score < dense[18]), "{dense:?}");
     }
 }
